@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import course
-from course.cli import main
+from course.classroom.cli import main
 from tests.workflows.support import run_c
 
 

@@ -1,7 +1,7 @@
 import json
 import sys
 
-from course.cli import main
+from course.classroom.cli import main
 
 
 def test_a_healthy_machine(capsys):

@@ -13,7 +13,7 @@ LAYERS = [
     {"abbey", "bytecode"},
     {"views"},
     {"exercises"},
-    {"cli", "doctor", "site", "lessons", "__main__", "__init__"},
+    {"classroom", "__main__", "__init__"},
 ]
 ONLY_IN = {
     "views": {"anywidget", "graphviz", "ipywidgets", "matplotlib", "pygraphviz"},
@@ -46,7 +46,7 @@ def test_imports_point_down():
 
 
 def test_the_command_loads_nothing_heavy():
-    code = "import course.cli, sys; print(*sys.modules)"
+    code = "import course.classroom.cli, sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"IPython", "cffi", "matplotlib", "networkx", "numpy", "z3"} & set(loaded)
 

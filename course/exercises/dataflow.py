@@ -1,4 +1,4 @@
-"""Lesson 11: dataflow."""
+"""Lesson 13: dataflow."""
 
 from collections.abc import Iterator
 from dataclasses import replace

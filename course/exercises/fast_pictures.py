@@ -1,4 +1,4 @@
-"""Lesson 14: fast pictures."""
+"""Lesson 22: fast pictures."""
 
 import random
 from typing import Any

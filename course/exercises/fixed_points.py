@@ -1,4 +1,4 @@
-"""Lesson 8: fixed points."""
+"""Lesson 9: fixed points."""
 
 import random
 from functools import partial

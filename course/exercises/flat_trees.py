@@ -1,4 +1,4 @@
-"""Lesson 13: flat trees."""
+"""Lesson 21: flat trees."""
 
 from collections.abc import Sequence
 from typing import Any

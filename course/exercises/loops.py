@@ -1,4 +1,4 @@
-"""Lesson 12: loops and registers."""
+"""Lesson 14: loops and registers."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""Lesson 10: bytecode and peepholes."""
+"""Lesson 12: bytecode and peepholes."""
 
 from collections.abc import Callable
 from typing import Any
@@ -83,7 +83,7 @@ EXERCISES = [
         "negation_trap",
         judge_value,
         0.0,
-        ["Lesson 9 had three kinds of awkward float. Which kind is about signs?"],
+        ["Lesson 10 had three kinds of awkward float. Which kind is about signs?"],
         "`0.0 - 0.0` is `0.0`, while `-(0.0)` is `-0.0`. The two compare equal, but they print "
         "differently, so the rule holds for ints only.",
     ),

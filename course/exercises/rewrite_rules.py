@@ -1,4 +1,4 @@
-"""Lesson 9: rewrite rules."""
+"""Lesson 10: rewrite rules."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Lesson 15: tasks."""
+"""Lesson 23: tasks."""
 
 import inspect
 import random

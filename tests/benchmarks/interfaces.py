@@ -11,10 +11,10 @@ from pathlib import Path
 import nbformat
 
 import course
-from course import lessons
+from course.classroom import lessons
+from course.classroom.site import run_lesson
 from course.exercises import check
 from course.exercises.catalogue import all_exercises
-from course.site import run_lesson
 from course.timing import best_time, duration
 from tests.benchmarks.report import print_table
 

@@ -2,7 +2,8 @@ import re
 
 import nbformat
 
-from course import CourseError, lessons, mini
+from course import CourseError, mini
+from course.classroom import lessons
 from course.exercises import fixed_points, rewrite_rules
 from course.exercises.catalogue import find
 from course.exercises.fixed_points import careful_substitute, fold_division, hasty_substitute

@@ -3,9 +3,9 @@
 import nbformat
 import pytest
 
-from course import lessons
+from course.classroom import lessons
+from course.classroom.site import run_lesson
 from course.exercises.catalogue import all_exercises, fill_in
-from course.site import run_lesson
 
 
 def exercises_in(notebook):

@@ -14,7 +14,7 @@ from nbconvert import HTMLExporter
 from nbconvert.filters.markdown import markdown2html
 from pygments.formatters import HtmlFormatter
 
-from course import lessons
+from course.classroom import lessons
 from course.errors import CourseError
 from course.exercises.catalogue import fill_in
 from course.source import make_folder, write_new

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import course
-from course import lessons
+from course.classroom import lessons
 from course.errors import CourseError
 
 REINSTALL = "python -m pip install --force-reinstall"

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import course
-from course import lessons
+from course.classroom import lessons
 from course.errors import CourseError, SourceError, listed, plural
 from course.workflows.boxes import MAX_STEPS
 
@@ -72,14 +72,14 @@ def draw(options: argparse.Namespace) -> None:
 
 def doctor(options: argparse.Namespace) -> int:
     """Check that everything works on this machine, and say how to mend what does not."""
-    from course.doctor import examine
+    from course.classroom.doctor import examine
 
     return 0 if examine() else 1
 
 
 def export(options: argparse.Namespace) -> None:
     """Write the whole course as a static site that reads offline."""
-    from course.site import export_site
+    from course.classroom.site import export_site
 
     index = export_site(Path(options.folder).expanduser(), options.solutions, options.overwrite)
     print(f"Wrote the site. Open {index} in a browser.")

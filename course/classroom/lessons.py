@@ -12,7 +12,7 @@ from course.source import make_folder, write_new
 
 def notebooks() -> list[Path]:
     """The lessons, in order. A wheel has them inside the package, and a checkout beside it."""
-    package = Path(__file__).parent
+    package = Path(__file__).parent.parent
     folder = (
         package / "notebooks" if (package / "notebooks").is_dir() else package.parent / "notebooks"
     )

@@ -1,0 +1,1 @@
+"""The `course` command, and what a class needs of it: the lessons, a check-up and a site."""
