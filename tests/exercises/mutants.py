@@ -98,8 +98,10 @@ def variants(node):
 def code_mutants(source):
     """Pairs of a description and the source with one node replaced."""
     tree = ast.parse(source)
+    hints = [node.annotation for node in ast.walk(tree) if isinstance(node, ast.AnnAssign)]
+    in_hints = {node for hint in hints for node in ast.walk(hint)}
     for node in ast.walk(tree):
-        for variant in variants(node):
+        for variant in () if node in in_hints else variants(node):
             old, new = (ast.unparse(each).strip().partition("\n")[0] for each in (node, variant))
             line = source.splitlines()[getattr(node, "lineno", 1) - 1].strip()
             yield f"{line} :: {old} => {new}", ast.unparse(copy.deepcopy(tree, {id(node): variant}))
