@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import Generic, TypeVar
 
 from course.errors import CourseError
 
 T = TypeVar("T")
 U = TypeVar("U")
-
-GROWING = "the program keeps growing"
 
 
 @dataclass(frozen=True)
@@ -78,43 +75,18 @@ def iterations(step: Callable[[T], Edit[T]], value: T) -> Iterator[T]:
 
 
 class NoFixedPoint(CourseError):
-    """The rounds do not end. The last `rounds` of them show the fault."""
+    """The rounds do not end, or not soon enough."""
 
-    def __init__(self, reason: str, rounds: int = 1) -> None:
+    def __init__(self, reason: str) -> None:
         super().__init__(f"no fixed point: {reason}")
-        self.reason, self.rounds = reason, rounds
+        self.reason = reason
 
 
-def size_ceiling(size: int) -> int:
-    """The size past which a value that started at this one is taken to grow without end."""
-    return 1_000 + 20 * size
-
-
-def polish(
-    step: Callable[[T], Edit[T]],
-    value: T,
-    size: Callable[[T], int] = lambda value: len(repr(value)),
-    patience: int = 10_000,
-) -> T:
-    """Repeat `step` until it changes nothing, or raise NoFixedPoint if that will not happen.
-
-    A round that makes the value smaller than ever is free, since there can be only so many.
-    Of other rounds, `patience` are allowed. To notice a loop without keeping every value,
-    each one is compared with a landmark that moves up in rounds 1, 2, 4, 8... (Brent's method).
-    """
-    smallest = size(value)
-    ceiling = size_ceiling(smallest)
-    landmark, landmark_round = value, 0
-    changed = islice(iterations(step, value), 1, None)
-    for rounds, value in enumerate(changed, start=1):
-        if (now := size(value)) > ceiling:
-            raise NoFixedPoint(GROWING, rounds - landmark_round)
-        if value == landmark:
-            raise NoFixedPoint("the same program keeps coming back", rounds - landmark_round)
-        if now < smallest:
-            smallest = now
-        elif (patience := patience - 1) < 0:
-            raise NoFixedPoint(f"it still changes after {rounds:,} rounds", rounds // 2 + 1)
-        if rounds >= 2 * landmark_round:
-            landmark, landmark_round = value, rounds
-    return value
+def polish(step: Callable[[T], Edit[T]], value: T, max_rounds: int = 1_000) -> T:
+    """Repeat `step` until it changes nothing, and return that fixed point."""
+    for _ in range(max_rounds):
+        edit = step(value)
+        if not edit.dirty:
+            return value
+        value = edit.value
+    raise NoFixedPoint(f"it still changes after {max_rounds:,} rounds")

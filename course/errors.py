@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterable
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class CourseError(Exception):
@@ -48,6 +48,13 @@ def require_whole(name: str, value: object, least: int = 0, most: float = math.i
     if int(value) > most:
         raise LimitError(f"{name} is {brief(value)}, and the limit is {most:,}")
     return int(value)
+
+
+def require_seconds(value: object) -> float:
+    """An argument that must be a length of time."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not float(value) > 0:
+        raise CourseError(f"seconds must be a number above 0, not {brief(value)}")
+    return float(value)
 
 
 def brief(value: object, width: int = 40) -> str:

@@ -52,7 +52,7 @@ class Language(Generic[P]):
     judge: Callable[[P, P], Judgement]
     smaller: Callable[[P], Iterable[P]] = lambda program: ()  # for shrinking; boldest cut first
     last_passes: Sequence[Pass[P]] = ()  # each runs once, after the others' fixed point
-    max_effort: int = 2_000_000  # the limit on `size`, counted once for each run of a pass
+    max_rounds: int = 200  # of passes that have not settled
 
     @property
     def all_passes(self) -> tuple[Pass[P], ...]:

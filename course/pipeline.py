@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import Any, Generic
 
 from course.edit import Edit, NoFixedPoint, compose, polish
-from course.errors import CourseError, LimitError, listed
+from course.errors import CourseError, listed
 from course.guard import definition_line, describe
 from course.language import Language, P, Pass
 
@@ -105,38 +105,35 @@ def run(
     """
     language.verify(program)
     repeated, last = language.stages(as_passes(passes))
-    rounds = effort = 0
-    last_change: dict[int, Step[P]] = {}
+    starts: set[P] = set()  # what each round so far began with
+    changes: list[Step[P]] = []  # of the latest round
+    ceiling = 1_000 + 20 * language.size(program)
 
-    def one_pass(function: Pass[P], program: P) -> Edit[P]:
-        record(step := apply(language, function, program, rounds))
+    def one_pass(function: Pass[P], round: int, program: P) -> Edit[P]:
+        record(step := apply(language, function, program, round))
         if step.changed:
-            last_change[id(function)] = step
+            changes.append(step)
         return Edit(step.after, dirty=step.changed)
 
     def one_round(program: P) -> Edit[P]:
-        nonlocal rounds, effort
-        if effort > language.max_effort:  # with a round for each piece, it grows as the square
-            raise LimitError(
-                f"the program still changes in round {rounds:,}, and its size, counted once for "
-                f"each run of a pass, adds up to more than the limit of {language.max_effort:,}; "
-                "call the passes one by one to go further"
-            )
-        rounds += 1
-        effort += len(repeated) * language.size(program)
-        return compose(*(partial(one_pass, function) for function in repeated))(program)
+        # The cap on rounds would end these two faults as well, but only after a long wait.
+        if program in starts:
+            raise NoFixedPoint("the same program keeps coming back")
+        if language.size(program) > ceiling:
+            raise NoFixedPoint("the program keeps growing")
+        starts.add(program)
+        changes.clear()
+        return compose(*(partial(one_pass, each, len(starts)) for each in repeated))(program)
 
     try:
-        # Right passes may take a round for each piece of the program, so patience grows with it.
-        program = polish(one_round, program, language.size, patience=50 + language.size(program))
+        program = polish(one_round, program, language.max_rounds)
     except NoFixedPoint as error:
-        busy = [step for step in last_change.values() if step.round > rounds - error.rounds]
-        reason = f"{error.reason}, because of {listed(step.name for step in busy)}"
-        reason += "".join(definition_line(step.function) for step in busy)
-        reason += "".join(f"\n  {note}" for step in busy for note in step.notes[:3])
-        raise NoFixedPoint(reason, error.rounds) from None
-    rounds += bool(repeated)
-    return compose(*(partial(one_pass, function) for function in last))(program).value
+        reason = f"{error.reason}, because of {listed(step.name for step in changes)}"
+        reason += "".join(definition_line(step.function) for step in changes)
+        reason += "".join(f"\n  {note}" for step in changes for note in step.notes[:3])
+        raise NoFixedPoint(reason) from None
+    final_round = len(starts) + bool(repeated)
+    return compose(*(partial(one_pass, each, final_round) for each in last))(program).value
 
 
 def trace(language: Language[P], program: P, passes: Iterable[Pass[P]]) -> list[Step[P]]:

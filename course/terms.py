@@ -22,6 +22,7 @@ from course.edit import Edit, polish, traverse
 from course.errors import CourseError, LimitError
 
 MAX_DEPTH = 150  # no term is deeper, so a function may recurse over one, at up to 4 calls a level
+MAX_SIZE = 200_000  # nodes
 
 
 class TooDeep(LimitError):
@@ -51,6 +52,8 @@ class Term:
                 depth = arg.depth + 1
         if depth > MAX_DEPTH:
             raise TooDeep(f"an expression is nested more deeply than the limit of {MAX_DEPTH}")
+        if size > MAX_SIZE:
+            raise LimitError(f"an expression has more nodes than the limit of {MAX_SIZE:,}")
         object.__setattr__(self, "size", size)
         object.__setattr__(self, "depth", depth)
         object.__setattr__(self, "_hash", hash((self.label, *[arg._hash for arg in self.args])))
@@ -121,7 +124,7 @@ def transform(step: Callable[[Term], Edit[Term]], term: Term) -> Edit[Term]:
 
 def rewrite(step: Callable[[Term], Edit[Term]], term: Term) -> Edit[Term]:
     """Transform again and again, until `step` applies nowhere. May raise NoFixedPoint."""
-    result = polish(partial(transform, step), term, size=lambda term: term.size)
+    result = polish(partial(transform, step), term)
     return Edit(result, dirty=result is not term)
 
 

@@ -26,26 +26,8 @@ def test_iterations_are_lazy_and_start_with_the_input():
     assert list(islice(iterations(edits(lambda n: n + 1), 0), 3)) == [0, 1, 2]
 
 
-def test_rounds_that_shrink_are_free():
-    assert polish(edits(lambda n: n - 1 if n else None), 5000, size=abs, patience=0) == 0
-
-
-def test_other_rounds_are_allowed_just_as_often_as_patience_says():
+def test_the_cap_counts_the_round_that_finds_nothing_to_do():
     count_up = edits(lambda n: n + 1 if n < 5 else None)
-    assert polish(count_up, 0, patience=5) == 5
+    assert polish(count_up, 0, max_rounds=6) == 5
     with pytest.raises(NoFixedPoint, match="after 5 rounds"):
-        polish(count_up, 0, patience=4)
-
-
-@pytest.mark.parametrize(
-    ("step", "start", "reason"),
-    [
-        (lambda n: n + 1 if n < 50 else 20, 0, "coming back"),
-        (lambda n: n, 0, "coming back"),
-        (lambda text: text * 2, "a", "growing"),
-        (lambda n: n + 1, 0, "still changes"),
-    ],
-)
-def test_endless_rounds_are_stopped(step, start, reason):
-    with pytest.raises(NoFixedPoint, match=reason):
-        polish(edits(step), start)
+        polish(count_up, 0, max_rounds=5)

@@ -10,7 +10,6 @@ from course.edit import NoFixedPoint
 from course.errors import LimitError
 from course.guard import time_limit
 from course.pipeline import PassError
-from course.workflows import optimizer
 
 EXAMPLE = course.example().system
 
@@ -60,33 +59,11 @@ def test_the_passes_to_blame_are_named(guilty, words):
         course.optimize(EXAMPLE, [*course.BASIC_PASSES, *guilty])
 
 
-def test_a_larger_program_may_take_more_rounds_that_do_not_shrink_it():
+def test_rounds_need_not_shrink_the_program():
     def drift_a_while(system):
         return drift(system) if system["in"].rules[0].condition.threshold < 1351 + 80 else system
 
     assert course.trace(EXAMPLE, [drift_a_while])[-1].round == 81
-
-
-@pytest.mark.parametrize(
-    ("language", "program"),
-    [
-        (optimizer.LANGUAGE, EXAMPLE),
-        (mini.LANGUAGE, mini.parse("x = 1 + 2\nprint(x)")),
-        (bytecode.LANGUAGE, bytecode.lower(mini.example("gcd"))),
-    ],
-    ids=["workflows", "mini", "bytecode"],
-)
-def test_too_many_rounds_of_too_much_code_are_refused(language, program):
-    def trace(max_effort):
-        return pipeline.trace(replace(language, max_effort=max_effort), program, language.passes)
-
-    steps = trace(language.max_effort)
-    needed = len(language.passes) * sum(
-        language.size(step.before) for step in steps[:: len(language.passes)][:-1]
-    )
-    assert trace(needed)[-1].after == steps[-1].after
-    with pytest.raises(LimitError, match=f"still changes in round {steps[-1].round - 1},"):
-        trace(needed - 1)
 
 
 def test_passes_are_summed_up_by_their_first_line():
@@ -136,10 +113,9 @@ def test_an_endless_loop_is_stopped_even_if_it_catches_exceptions():
 
 
 def test_the_pass_that_spoils_a_program_gets_the_blame_and_not_the_next():
-    def drop_the_end(code):
-        main = code[bytecode.MAIN]
-        return replace(code, functions=(main.with_instructions(main.instructions[:-1]),))
+    def keep_main(code):
+        return replace(code, functions=(code[bytecode.MAIN],))
 
-    code = bytecode.lower(mini.parse("print(1)"))
-    with pytest.raises(PassError, match="drop_the_end returned a program that is not valid"):
-        bytecode.optimize(code, [drop_the_end, bytecode.peephole])
+    code = bytecode.lower(mini.example("gcd"))
+    with pytest.raises(PassError, match="keep_main returned a program that is not valid"):
+        bytecode.optimize(code, [keep_main, bytecode.peephole])

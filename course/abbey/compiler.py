@@ -17,9 +17,8 @@ from course.abbey.tasks import DECLARED, TaskFunction
 from course.errors import CourseError, SourceError, brief, did_you_mean
 from course.guard import describe
 from course.mini import syntax
-from course.mini.definitions import call_graph
-from course.mini.printing import heading
-from course.mini.syntax import Function, Program, Statement
+from course.mini.effects import call_graph
+from course.mini.syntax import Function, Program, Statement, heading
 from course.terms import subterms
 
 Pass: TypeAlias = Callable[[Sequence[Call]], Sequence[Call]]

@@ -1,24 +1,28 @@
 """A register machine for Mini, and an optimizer for its code.
 
-instructions, code, parser    what bytecode is, and its text form
-lowering, machine             from Mini to bytecode, and running it
-rules, safety, checking, windows    peephole rules: notation, conditions, tests and the engine
-graph, dataflow, analyses     basic blocks, the solver, and liveness and its kin
-passes, values, jumps, loops, inlining, registers    the other passes
-optimizer                     all of them together, and the judge of their work
+operations, instructions, basic_blocks, code    what bytecode is
+parser, verifier                  its text form, and the check that it is fit to run
+lowering, machine                 from Mini to bytecode, and running it
+graph, dataflow, analyses         the control-flow graph, the solver, and liveness and its kin
+peepholes, safety                 peephole rules, and when one may fire
+propagation, values, jumps, loops, inlining, registers    the other passes
+passes, optimizer                 all of them in order, and the judge of their work
 """
 
-from course.bytecode.checking import check_rule
-from course.bytecode.code import MAIN, Code, Function, each_function
+from course.bytecode.basic_blocks import Block
+from course.bytecode.code import MAIN, Code, Function
 from course.bytecode.dataflow import Analysis, solve
 from course.bytecode.graph import blocks, cfg
 from course.bytecode.instructions import Instruction
 from course.bytecode.lowering import lower
 from course.bytecode.machine import run
-from course.bytecode.optimizer import LANGUAGE, PASSES, find_fault, optimize, statistics, trace
+from course.bytecode.optimizer import LANGUAGE, find_fault, optimize, statistics, trace
 from course.bytecode.parser import load, parse
-from course.bytecode.rules import Rule, load_rules, parse_rule, parse_rules
-from course.bytecode.windows import RULES, peephole, peephole_pass
+from course.bytecode.passes import PASSES
+from course.bytecode.peepholes.checking import check_rule
+from course.bytecode.peepholes.engine import RULES, peephole, peephole_pass
+from course.bytecode.peepholes.notation import Rule, load_rules, parse_rule, parse_rules
+from course.bytecode.verifier import each_function, verify
 
 __all__ = [
     "LANGUAGE",
@@ -26,6 +30,7 @@ __all__ = [
     "PASSES",
     "RULES",
     "Analysis",
+    "Block",
     "Code",
     "Function",
     "Instruction",
@@ -48,4 +53,5 @@ __all__ = [
     "solve",
     "statistics",
     "trace",
+    "verify",
 ]

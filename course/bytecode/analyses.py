@@ -1,23 +1,20 @@
 """Four classic analyses, each a few lines on top of the solver."""
 
-from collections.abc import Mapping
-from dataclasses import replace
 from operator import or_
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from course.bytecode.code import Function, remembered
-from course.bytecode.dataflow import Analysis, Solution, Trim, solve, widening
-from course.bytecode.instructions import Instruction, Literal, literal, type_word
-from course.mini.operators import work_of
+from course.bytecode.dataflow import Analysis, Solution, fixed_point
+from course.bytecode.instructions import Instruction, type_word
 from course.mini.runtime import STOPS
+from course.terms import Term, literal
 
 V = TypeVar("V")
 
 MAX_FOLDED_BITS = 256  # a longer literal would cost more room than the instruction that it saves
-MAX_FOLDING_WORK = 1_000  # a fold is tried at every visit, so it must be quick
 
 Registers = frozenset[str]
-Constants = dict[str, Literal]
+Constants = dict[str, Term]  # each value as a literal, which tells 0.0 from -0.0
 Copies = dict[str, str]
 
 
@@ -51,11 +48,10 @@ def constants_after(constants: Constants, instruction: Instruction) -> Constants
     """The destination is constant if its value can be worked out from constants."""
     if not instruction.destination:
         return constants
-    after = dict(constants)
     if value := evaluate(instruction, constants):
-        after[instruction.destination] = value
-    else:
-        after.pop(instruction.destination, None)
+        return constants | {instruction.destination: value}
+    after = dict(constants)
+    after.pop(instruction.destination, None)
     return after
 
 
@@ -79,22 +75,20 @@ def copies_after(copies: dict[str, str], instruction: Instruction) -> dict[str, 
 COPIES: Analysis[Copies] = Analysis("forward", {}, agreed, copies_after)
 
 
-def evaluate(instruction: Instruction, constants: Mapping[str, Literal]) -> Literal | None:
+def evaluate(instruction: Instruction, constants: Constants) -> Term | None:
     """The value that an instruction writes, if it is known. One that will fail has none."""
     if instruction.op == "lit":
-        return cast(Literal, instruction.argument)
-    for source in instruction.sources:
-        if source not in constants:
-            return None
+        return literal(instruction.argument)
+    if not all(source in constants for source in instruction.sources):
+        return None
     if instruction.op == "set":
         return constants[instruction.sources[0]]
     values = [constants[source].value for source in instruction.sources]
     fit = all(type_word(value) in instruction.accepts(at) for at, value in enumerate(values))
-    row = instruction.operator
-    if not (fit and row) or work_of(row.op, values) > MAX_FOLDING_WORK:
+    if not (fit and instruction.operator):
         return None
     try:
-        result = row.function(*values)
+        result = instruction.operator.function(*values)
     except STOPS:
         return None
     too_long = isinstance(result, int) and result.bit_length() > MAX_FOLDED_BITS
@@ -104,59 +98,10 @@ def evaluate(instruction: Instruction, constants: Mapping[str, Literal]) -> Lite
 @remembered
 def liveness(function: Function) -> Solution[Registers]:
     """The live registers at every point."""
-    return solve(function, LIVENESS)
-
-
-# The passes use local solutions, which stay small when much is live: see `dataflow.stretches`.
-
-
-def _split_live(live: Registers, named: set[str]) -> tuple[Registers, Registers]:
-    return live & named, live - named
-
-
-def _split_constants(constants: Constants, named: set[str]) -> tuple[Constants, Constants]:
-    far = dict(constants)
-    return {register: far.pop(register) for register in named if register in far}, far
-
-
-def _split_copies(copies: Copies, named: set[str]) -> tuple[Copies, Copies]:
-    far = dict(copies)
-    near = [copy for copy, original in copies.items() if copy in named or original in named]
-    return {copy: far.pop(copy) for copy in near}, far
-
-
-LOCAL_LIVENESS = replace(LIVENESS, split=_split_live)
-
-
-@remembered
-def local_liveness(function: Function) -> Solution[Registers]:
-    """What is live at the ends of each block, and which of each instruction's own registers are."""
-    return solve(function, LOCAL_LIVENESS)
+    return fixed_point(function, LIVENESS)
 
 
 @remembered
 def constants(function: Function) -> Solution[Constants]:
-    """The known values at the ends of each block, and those of each instruction's sources."""
-    return _solve_for_live(function, replace(CONSTANTS, split=_split_constants))
-
-
-def copies(function: Function) -> Solution[Copies]:
-    """The original of each source that is a copy."""
-    return _solve_for_live(function, replace(COPIES, split=_split_copies))
-
-
-def _solve_for_live(function: Function, analysis: Analysis[dict[str, V]]) -> Solution[dict[str, V]]:
-    """Solve, but forget registers that have died. Otherwise the facts grow with the function."""
-    live = local_liveness(function).after
-    widen: Trim[dict[str, V]] = widening(function, lambda position: {})
-
-    def trim(facts: dict[str, V], position: int) -> dict[str, V]:
-        facts = widen(facts, position)
-        if live[position].issuperset(facts):
-            return facts
-        kept = dict(facts)
-        for register in facts.keys() - live[position]:
-            del kept[register]
-        return kept
-
-    return solve(function, analysis, trim)
+    """The known values at every point."""
+    return fixed_point(function, CONSTANTS)

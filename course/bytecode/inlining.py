@@ -1,91 +1,75 @@
 """Inlining: put a function's body in the place of its only call."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
 
-from course.bytecode.code import MAIN, Code, Function, verify
-from course.bytecode.graph import unused_names
-from course.bytecode.instructions import CALLS, JUMPS, RESULT, Instruction, copy, jump, label
+from course.bytecode.basic_blocks import ENTRY, JUMPS, Block, unused_names
+from course.bytecode.code import MAIN, Code, Function, remembered
+from course.bytecode.instructions import RESULT, Instruction, copy, jump
+from course.bytecode.verifier import binds_are_tidy, verify
 
 
 def inline_calls(code: Code) -> Code:
     """Replace the only call of a function by its body, and drop the function.
 
-    Safe, because the body gets registers and labels of its own, as a call would have given it.
+    Safe, because the body gets registers and blocks of its own, as a call would have given it.
     It ends, because each change removes a function.
     """
     verify(code)
-    calls = count_calls(code)
-    waiting = {
-        function.name: function
-        for function in code
-        if calls[function.name] == 1 and function.name != MAIN and _tidy(function)
-    }
-    callers = [function for function in code if function.name not in waiting]
-    kept = {caller.name: _expanded(caller, waiting) for caller in callers}
-    kept |= waiting  # those that no caller took
-    return replace(code, functions=tuple(kept[name] for name in code.by_name if name in kept))
+    functions = dict(code.by_name)
+    for name, calls in count_calls(code).items():
+        if calls == 1 and name != MAIN:
+            caller = next(each for each in functions.values() if name in callees(each))
+            if caller.name != name and binds_are_tidy(caller) and binds_are_tidy(functions[name]):
+                functions[caller.name] = inlined(caller, functions.pop(name))
+    return replace(code, functions=tuple(functions.values()))
+
+
+def callee_of(instruction: Instruction) -> str | None:
+    return instruction.argument if instruction.op in ("call", "do") else None
+
+
+@remembered
+def callees(function: Function) -> list[str]:
+    """The function that each of its calls names."""
+    return list(filter(None, map(callee_of, function.instructions)))
 
 
 def count_calls(code: Code) -> Counter[str]:
     """How many instructions call each function."""
-    return Counter(
-        instruction.argument
-        for function in code
-        for instruction in function.instructions
-        if instruction.op in CALLS
-    )
+    return Counter(name for function in code for name in callees(function))
 
 
-def _tidy(function: Function) -> bool:
-    """Whether every argument is used up at once. One left over would leak to the caller."""
-    return all(
-        second.op in ("bind", "print", "write", *CALLS)
-        for first, second in pairwise(function.instructions)
-        if first.op == "bind"
-    )
+def inlined(caller: Function, callee: Function) -> Function:
+    """The caller, with the block of the call cut in two, and the callee's blocks in between."""
+    registers = dict(zip(callee.registers, caller.temporaries(), strict=False))
+    fresh = unused_names("in", caller.by_name)
+    names, onward = dict(zip(callee.by_name, fresh, strict=False)), next(fresh)
 
+    def moved(block: Block, call: Instruction) -> Iterator[Instruction]:
+        for each in block.instructions:
+            if each.op == "ret":
+                if call.destination:
+                    yield copy(call.type, call.destination, registers[RESULT])
+                yield jump(onward)
+            elif each.op in JUMPS:
+                yield each.reading(registers)._replace(argument=names[each.argument])
+            else:
+                yield each.renamed(registers)
 
-def _expanded(caller: Function, waiting: dict[str, Function]) -> Function:
-    """The caller, with the waiting functions that it calls taken out of `waiting` and put in."""
-    to_do, done = list(reversed(caller.instructions)), list[Instruction]()
-    temporaries, labels = caller.temporaries(), unused_names("in", caller.labels)
-    while to_do:
-        instruction, binds = to_do.pop(), list[Instruction]()
-        while instruction.op == "bind":
-            binds.append(instruction)
-            instruction = to_do.pop()
-        callee = waiting.get(instruction.argument) if instruction.op in CALLS else None
-        given = [bind.type for bind in binds]
-        if callee is not None and given == [kind for _, kind in callee.parameters]:
-            body = _body(waiting.pop(callee.name), binds, instruction, temporaries, labels)
-            to_do += reversed(list(body))
-        else:
-            done += [*binds, instruction]
-    return caller.with_instructions(done)
+    def expanded(block: Block) -> list[Block]:
+        called = list(map(callee_of, block.instructions))
+        if callee.name not in called:
+            return [block]
+        at = called.index(callee.name)
+        first, call = at - len(callee.parameters), block.instructions[at]
+        pairs = zip(callee.parameters, block.instructions[first:at], strict=True)
+        copies = [copy(kind, registers[name], bind.sources[0]) for (name, kind), bind in pairs]
+        return [
+            block.holding([*block.instructions[:first], *copies, jump(names[ENTRY])]),
+            *(Block(names[each.name], tuple(moved(each, call))) for each in callee.blocks),
+            Block(onward, block.instructions[at + 1 :]),
+        ]
 
-
-def _body(
-    callee: Function,
-    binds: list[Instruction],
-    call: Instruction,
-    temporaries: Iterator[str],
-    labels: Iterator[str],
-) -> Iterator[Instruction]:
-    """The instructions that take the place of a call and its binds."""
-    registers = {register: next(temporaries) for register in callee.registers}
-    places, end = defaultdict[str, str](labels.__next__), next(labels)
-    for (parameter, kind), bind in zip(callee.parameters, binds, strict=True):
-        yield copy(kind, registers[parameter], bind.sources[0])
-    for instruction in callee.instructions:
-        if instruction.op in (*JUMPS, "label"):
-            yield instruction.reading(registers)._replace(argument=places[instruction.argument])
-        elif instruction.op != "ret":
-            yield instruction.renamed(registers)
-        else:
-            if call.destination:
-                yield copy(call.type, call.destination, registers[RESULT])
-            yield jump(end)
-    yield label(end)
+    return caller.with_blocks(new for old in caller.blocks for new in expanded(old))

@@ -2,28 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import networkx
 
 from course.bytecode import analyses
-from course.bytecode.code import ENTRY, Function, each_function, remembered
-from course.bytecode.graph import (
-    Blocks,
-    assemble,
-    blocks,
-    cfg,
-    explicit_blocks,
-    targets,
-    unused_names,
-)
-from course.bytecode.instructions import CALLS, JUMPS, Instruction, jump
+from course.bytecode.basic_blocks import ENTRY, Block, unused_names
+from course.bytecode.code import Function, remembered
+from course.bytecode.graph import blocks, cfg, redirected
+from course.bytecode.instructions import Instruction, jump
 from course.bytecode.jumps import inverted
-from course.errors import LimitError
-
-MAX_NESTING = 100  # loops inside loops; every one of them looks at the innermost's instructions
+from course.bytecode.verifier import each_function
 
 
 class Dominators:
@@ -33,19 +24,15 @@ class Dominators:
         parents = networkx.immediate_dominators(graph, ENTRY)
         self.tree: networkx.DiGraph[str] = networkx.DiGraph(direction="TB")
         self.tree.add_node(ENTRY)
-        for block in graph:
-            if block != ENTRY and block in parents:
-                self.tree.add_edge(parents[block], block)
+        self.tree.add_edges_from((parents[b], b) for b in graph if b != ENTRY and b in parents)
         self.order = list(networkx.dfs_preorder_nodes(self.tree, ENTRY))
-        # In that order a block is followed by all that it dominates, so these make a range.
-        self._below: dict[str, range] = {}
-        for number, block in reversed(list(enumerate(self.order))):
-            stop = max((self._below[child].stop for child in self.tree[block]), default=number + 1)
-            self._below[block] = range(number, stop)
+        self.of = {ENTRY: frozenset([ENTRY])}  # the dominators of each block
+        for block in self.order[1:]:
+            self.of[block] = self.of[parents[block]] | {block}
 
     def dominates(self, first: str, second: str) -> bool:
         """A block dominates itself. One that cannot be reached is dominated by none."""
-        return second in self._below and self._below[second].start in self._below.get(first, ())
+        return first in self.of.get(second, ())
 
     def __repr__(self) -> str:
         return "\n".join(f"{parent} dominates {child}" for parent, child in self.tree.edges)
@@ -72,21 +59,15 @@ def find_loops(function: Function) -> list[Loop]:
     An edge to a block that dominates its tail is a back edge. The loop is the header that it leads
     to, and every block that can reach the tail without passing that header.
     """
-    graph, tree, loops = cfg(function), dominators(function), []
-    depths: Counter[str] = Counter()
+    tree, loops = dominators(function), []
     for header in tree.order:
-        waiting = [tail for tail in graph.predecessors(header) if tree.dominates(header, tail)]
-        if waiting:
+        if waiting := [b for b in function.predecessors[header] if tree.dominates(header, b)]:
             members = {header}
             while waiting:
-                if (block := waiting.pop()) not in members and block in tree.tree:
+                if (block := waiting.pop()) not in members and tree.dominates(header, block):
                     members.add(block)
-                    waiting += graph.predecessors(block)
-            depths.update(members)
-            if depths[header] > MAX_NESTING:
-                raise LimitError(f"loops are nested more deeply than the limit of {MAX_NESTING}")
-            place = blocks(function)
-            loops.append(Loop(header, tuple(sorted(members, key=lambda name: place[name].start))))
+                    waiting += function.predecessors[block]
+            loops.append(Loop(header, tuple(name for name in function.by_name if name in members)))
     return loops
 
 
@@ -97,33 +78,21 @@ def contents(function: Function, loop: Loop) -> dict[int, Instruction]:
 
 
 @each_function
-def rotate_loops(function: Function) -> Iterator[Instruction]:
+def rotate_loops(function: Function) -> Function:
     """Move a loop's test from its top to its bottom, where it can do the jumping back as well.
 
     One `jmp` on the way in replaces one in every turn. Safe, because only the order of the blocks
     changes. It ends, because a loop that has its test at the bottom is left alone.
     """
-    explicit, temporaries = explicit_blocks(function), function.temporaries()
-    ends: dict[str, str] = {}  # the last block of each loop that is rotated, and its header
+    order, changed, temporaries = list(function.by_name), {}, function.temporaries()
     for loop in find_loops(function):
-        header, last = loop.header, loop.blocks[-1]
-        ways_out = set(targets(explicit[header][:-1])) - set(loop.blocks)  # by its jmpt
-        if header == loop.blocks[0] and ways_out and explicit[last][-1] == jump(header):
-            explicit[header] = inverted(explicit[header], next(temporaries))
-            ends[last] = header
-    moved, rotated = set(ends.values()), {}
-    for name, block in explicit.items():
-        if name not in moved:
-            rotated[name] = block
-        if name in ends:
-            rotated[ends[name]] = explicit[ends[name]]
-    return assemble(rotated)
-
-
-@remembered
-def maybe_unwritten(function: Function) -> frozenset[str]:
-    """The registers that some path reads before it has given them a value."""
-    return analyses.local_liveness(function).entry.difference(dict(function.parameters))
+        header, last = function[loop.header], function[loop.blocks[-1]]
+        tests_first = header.name == loop.blocks[0] and header.successors[0] not in loop.blocks
+        if tests_first and last.instructions[-1] == jump(header.name):
+            changed[header.name] = inverted(header, next(temporaries))
+            order.insert(order.index(last.name) + 1, header.name)
+            order.remove(header.name)
+    return function.with_blocks(changed.get(name, function[name]) for name in order)
 
 
 def invariants(function: Function, loop: Loop, gone: set[int]) -> Iterator[int]:
@@ -131,27 +100,34 @@ def invariants(function: Function, loop: Loop, gone: set[int]) -> Iterator[int]:
 
     Those in `gone` have been taken out of an enclosing loop already.
     """
-    live, known = analyses.local_liveness(function), analyses.constants(function)
     inside = {at: each for at, each in contents(function, loop).items() if at not in gone}
     writes = Counter(each.destination for each in inside.values())
-    stores = {each.argument for each in inside.values() if each.op == "setglobal"}
-    calls = any(each.op in CALLS for each in inside.values())
-    maybe_empty = maybe_unwritten(function)
+    live = analyses.liveness(function).at_start(loop.header)
     for position, instruction in inside.items():
-        op, _, destination, sources, name = instruction
-        same_operands = not any(writes[source] or source in maybe_empty for source in sources)
-        same_global = op != "getglobal" or not (calls or name in stores)
-        # A test that guards a power may be all that keeps its exponent from being negative.
-        cannot_fail = instruction.is_pure(known.before[position]) and op != "pow"
-        only_value = writes[destination] == 1 and destination not in live.at_start(loop.header)
-        if same_operands and same_global and cannot_fail and only_value:
-            writes[destination] = 0
+        same_operands = not any(writes[source] for source in instruction.sources)
+        same_memory = not is_disturbed(instruction, inside.values())
+        only_value = writes[instruction.destination] == 1 and instruction.destination not in live
+        if same_operands and same_memory and only_value and cannot_fail(function, position):
+            writes[instruction.destination] = 0  # so what reads it may follow it out
             yield position
 
 
+def is_disturbed(instruction: Instruction, others: Iterable[Instruction]) -> bool:
+    """Whether any of the others may write to memory that the instruction reads."""
+    return bool(instruction.operation.reads) and any(each.disturbs(instruction) for each in others)
+
+
+def cannot_fail(function: Function, position: int) -> bool:
+    """Whether an instruction is pure, and every path has given its sources a value."""
+    instruction = function.instructions[position]
+    maybe_empty = analyses.liveness(function).entry.difference(dict(function.parameters))
+    constants = analyses.constants(function).before[position]
+    return instruction.is_pure(constants) and maybe_empty.isdisjoint(instruction.sources)
+
+
 @each_function
-def hoist_invariants(function: Function) -> Iterator[Instruction]:
-    """Move what a loop works out the same in every turn to a new block just before the loop.
+def hoist_invariants(function: Function) -> Function:
+    """Move what a loop works out the same in every turn to a block just before the loop.
 
     Safe, even if the loop would have skipped the instruction, because it cannot fail, and no other
     value of its destination is ever read in the loop or after it. It ends, because each change
@@ -162,31 +138,32 @@ def hoist_invariants(function: Function) -> Iterator[Instruction]:
 
 def hoist(
     function: Function, choose: Callable[[Function, Loop, set[int]], Iterable[int]]
-) -> Iterator[Instruction]:
-    """Move the chosen instructions of each loop to a preheader, through which it is entered."""
+) -> Function:
+    """Move the chosen instructions of each loop to its preheader."""
     gone: set[int] = set()
-    hoisted: dict[Loop, list[int]] = {}
+    hoisted = {}
     for loop in find_loops(function):
         if positions := list(choose(function, loop, gone)):
-            hoisted[loop] = positions
+            hoisted[loop] = [function.instructions[at] for at in positions]
             gone.update(positions)
-    body, spans, explicit = function.instructions, blocks(function), explicit_blocks(function)
-    for name, block in explicit.items():
-        first = spans[name].start + 1 if name in function.labels else spans[name].start
-        explicit[name] = [kept for at, kept in enumerate(block, first) if at not in gone]
-    above: dict[str, Blocks] = defaultdict(dict)  # the new blocks to stand above each old one
-    for loop, positions in hoisted.items():
-        preheader = next(unused_names(f"{loop.header}.pre", spans))
-        for tail in set(cfg(function).predecessors(loop.header)) - set(loop.blocks):
-            explicit[tail] = [_retarget(each, loop.header, preheader) for each in explicit[tail]]
-        above[loop.blocks[0]][preheader] = [*(body[at] for at in positions), jump(loop.header)]
-    placed: Blocks = {}
-    for name, block in explicit.items():
-        placed |= above[name]
-        placed[name] = block
-    return assemble(placed)
+    result = []
+    for block in function.blocks:
+        flat = [at for at in blocks(function)[block.name] if at not in gone]
+        kept = [each for at in flat if not (each := function.instructions[at]).operation.directs]
+        result.append(block.holding([*kept, *block.terminator]))
+    for loop, instructions in hoisted.items():
+        result = before_loop(result, loop, instructions)
+    return function.with_blocks(result)
 
 
-def _retarget(instruction: Instruction, old: str, new: str) -> Instruction:
-    leads_there = instruction.op in JUMPS and instruction.argument == old
-    return instruction._replace(argument=new) if leads_there else instruction
+def before_loop(every: list[Block], loop: Loop, instructions: list[Instruction]) -> list[Block]:
+    """Add instructions to a loop's preheader: the one way in, which leads nowhere else."""
+    outside = [b for b in every if loop.header in b.successors and b.name not in loop.blocks]
+    if len(outside) == 1 and outside[0].successors == [loop.header]:
+        longer = outside[0].holding([*outside[0].body, *instructions, jump(loop.header)])
+        return [longer if block is outside[0] else block for block in every]
+    names = [block.name for block in every]
+    name = next(unused_names(f"{loop.header}.pre", names))
+    result = [redirected(b, loop.header, name) if b in outside else b for b in every]
+    result.insert(names.index(loop.blocks[0]), Block(name, (*instructions, jump(loop.header))))
+    return result

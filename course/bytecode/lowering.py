@@ -1,18 +1,12 @@
 """Lowering: from a Mini tree to bytecode, one node at a time and with no cleverness at all."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import count
 
+from course.bytecode.basic_blocks import FINAL, split, targets
 from course.bytecode.code import MAIN, Code, Declarations, Function, require_room
-from course.bytecode.graph import targets
-from course.bytecode.instructions import (
-    FINAL,
-    RESULT,
-    TYPE_WORDS,
-    Instruction,
-    lit,
-    spelling,
-)
+from course.bytecode.instructions import RESULT, Instruction, lit
+from course.bytecode.operations import TYPE_WORDS, spelling
 from course.mini import parser, syntax
 from course.mini.operators import OPERATORS
 from course.mini.syntax import Assign, Break, Call, Continue, For, If, Print, Return, While
@@ -22,25 +16,20 @@ from course.terms import Term
 
 def lower(program: syntax.Program) -> Code:
     """Naive bytecode for a Mini program. Only a variable that a function shares is a global."""
-    syntax.require_program(program)
     parser.verify(program)
     by_name = scopes(program)
-    top, shared, functions, lines = by_name[None], set(), [], len(program.inputs)
+    top, shared, functions = by_name[None], set[str](), []
     for name, function in program.functions.items():
-        touched = {*syntax.mentioned(function.body, "name"), *syntax.assigned(function.body)}
-        its_globals = touched - function.locals
-        shared |= its_globals
+        shared |= (its_globals := function.globals_read | function.globals_written)
         lowering = Lowering(by_name[name], its_globals)
         functions.append(lowering.function(name, function.parameters, function.body))
-        lines += 1 + len(functions[-1].instructions)
-        require_room(lines)
     lowering = Lowering(top, shared)
     for name, kind in _declared(program.inputs.items()):
         if name not in shared:
             lowering.emit("getglobal", kind, name, name)
     functions.append(lowering.function(MAIN, (), program.main))
+    require_room(sum(map(len, functions)))
     globals_ = [(name, top.variables[name]) for name in sorted(shared - program.inputs.keys())]
-    require_room(lines + 1 + len(functions[-1].instructions) + len(globals_))
     return Code(tuple(functions), _declared(globals_), _declared(program.inputs.items()))
 
 
@@ -51,7 +40,7 @@ def _declared(variables: Iterable[tuple[str, str]]) -> Declarations:
 class Lowering:
     """The instructions of one function so far, and a supply of temporaries and labels."""
 
-    def __init__(self, scope: Scope, globals_: set[str]) -> None:
+    def __init__(self, scope: Scope, globals_: Container[str]) -> None:
         self.scope, self.globals = scope, globals_
         self.result = TYPE_WORDS.get(str(scope.function and scope.function.result), "void")
         self.instructions: list[Instruction] = []
@@ -61,7 +50,6 @@ class Lowering:
 
     def emit(self, op: str, *words: object) -> None:
         self.instructions.append(Instruction.from_words(op, *words))
-        require_room(len(self.instructions) // 2)  # up to half may be labels that go unused
 
     def type_of(self, term: Term) -> str:
         return TYPE_WORDS[self.scope.type_of(term)]
@@ -74,7 +62,7 @@ class Lowering:
         kept = [each for each in self.instructions if each.op != "label" or each.argument in used]
         if not kept or kept[-1].op not in FINAL:
             kept.append(Instruction("ret", self.result))
-        return Function(name, _declared(parameters), self.result, tuple(kept))
+        return Function(name, _declared(parameters), self.result, tuple(split(kept)))
 
     # Expressions
 

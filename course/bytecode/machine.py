@@ -2,60 +2,58 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from types import NoneType
-from typing import Any
+from typing import Any, NamedTuple
 
-from course.bytecode.code import MAIN, Code, Function, remembered, verify
-from course.bytecode.instructions import JUMPS, PYTHON_TYPES, Instruction, Literal, type_word
-from course.mini.operators import MAX_INT_BITS, SMALL_BITS, IntTooLarge, Operator
-from course.mini.runtime import MAX_CALLS, MAX_STEPS, STOPS, Run, Runtime, Stuck, checked_inputs
-from course.mini.syntax import Value
+from course.bytecode.basic_blocks import ENTRY, JUMPS
+from course.bytecode.code import MAIN, Code, Function, remembered
+from course.bytecode.graph import blocks
+from course.bytecode.instructions import Instruction, type_word
+from course.bytecode.operations import PYTHON_TYPES
+from course.bytecode.verifier import verify, wrong_arguments
+from course.mini.runtime import (
+    MAX_CALLS,
+    MAX_SECONDS,
+    MAX_STEPS,
+    STOPS,
+    Run,
+    Runtime,
+    Stuck,
+    checked_inputs,
+)
+from course.mini.syntax import Type, Value
 
 
-@dataclass(slots=True)
-class Decoded:
-    """An instruction, with all that can be looked up before the run."""
+class Decoded(NamedTuple):
+    """An instruction of the flat view, with all that can be looked up before the run."""
 
     op: str
     destination: str
     argument: Any
-    following: int  # the position of the next instruction, past any labels
-    target: int = 0  # the same for a jump that is taken
-    left: str = ""  # the registers that it reads, and the types that they may hold
-    right: str = ""
-    left_types: tuple[type, ...] = (NoneType,)
-    right_types: tuple[type, ...] = (NoneType,)
-    row: Operator | None = None
-    on_small_ints: Callable[[int, int], Any] | None = None
-    varies_in_work: bool = False
+    operands: list[tuple[str, list[type]]]  # the registers that it reads, and what they may hold
+    compute: Callable[..., Any] | None
+    onward: int  # the position of the next instruction, past any labels
+    target: int  # the same for a jump that is taken
+
+
+def first_of(function: Function, position: int) -> int:
+    """The position of the first instruction from here on that is not a label."""
+    while position < len(function.instructions) and function.instructions[position].op == "label":
+        position += 1
+    return position
 
 
 @remembered
 def decode(function: Function) -> list[Decoded]:
-    """Each of a function's instructions, in the form that is quickest to run."""
-    body = function.instructions
-    past_labels = list(range(len(body) + 1))
-    for position in reversed(function.labels.values()):
-        past_labels[position] = past_labels[position + 1]
     program = []
-    for position, instruction in enumerate(body):
-        op, _, destination, _, argument = instruction
-        decoded = Decoded(op, destination, argument, following=past_labels[position + 1])
-        if op in JUMPS:
-            decoded.target = past_labels[function.labels[argument]]
-        if reads := instruction.reads:
-            decoded.left, decoded.left_types = reads[0], _types(instruction, 0)
-        if len(reads) == 2:
-            decoded.right, decoded.right_types = reads[1], _types(instruction, 1)
-        if row := instruction.operator:
-            decoded.row, decoded.on_small_ints = row, row.on_small_ints
-            decoded.varies_in_work = row.varies_in_work
-        program.append(decoded)
+    for position, each in enumerate(function.instructions):
+        types = ([PYTHON_TYPES[kind] for kind in each.accepts(at)] for at in range(len(each.reads)))
+        operands = list(zip(each.reads, types, strict=True))
+        compute = each.operator.function if each.operator else None
+        target = blocks(function)[each.argument if each.op in JUMPS else ENTRY].start
+        onward = first_of(function, position + 1), first_of(function, target)
+        op, _, destination, _, argument = each
+        program.append(Decoded(op, destination, argument, operands, compute, *onward))
     return program
-
-
-def _types(instruction: Instruction, position: int) -> tuple[type, ...]:
-    return tuple(PYTHON_TYPES[kind] for kind in instruction.accepts(position))
 
 
 @dataclass(slots=True)
@@ -63,11 +61,9 @@ class Frame:
     """One call in progress."""
 
     function: Function
-    program: list[Decoded]
     registers: dict[str, Any]
     position: int  # of the instruction that runs next, or of the call that it is waiting for
     arguments: list[Value] = field(default_factory=list)  # bound, and waiting for a call
-    too_large: dict[str, int] = field(default_factory=dict)  # see `postpone`
 
     @property
     def instruction(self) -> Instruction:
@@ -83,128 +79,89 @@ class Machine(Runtime):
         inputs: Mapping[str, Value] | None = None,
         max_steps: int = MAX_STEPS,
         max_depth: int = MAX_CALLS,
+        seconds: float = MAX_SECONDS,
     ) -> None:
         verify(code)
-        self.start(max_steps, max_depth)
+        self.start(max_steps, max_depth, seconds)
         self.code = code
         self.globals = {name: PYTHON_TYPES[kind]() for name, kind in code.globals}
-        self.globals |= checked_inputs(code.input_types, inputs)
+        self.globals |= checked_inputs(input_types(code), inputs)
         self.frames: list[Frame] = []
         self.enter(code[MAIN], [])
 
-    def run(self, until: int) -> None:
+    def run(self, until: float = float("inf")) -> None:
         """Go on to the end, or until that many instructions have run. May raise Stopped."""
         while self.frames and self.steps < until:
             frame = self.frames[-1]
             try:
-                self.execute(frame, until)
+                if self.steps >= self.next_check:
+                    self.check_limits()
+                self.execute(frame, min(until, self.next_check))
             except STOPS as error:
-                self.work += 100  # an exception takes far longer than a plain step
-                may_wait = isinstance(error, IntTooLarge) and self.work <= self.max_work
-                if not (may_wait and postpone(frame)):
-                    raise self.stopped(error, self.place()) from None
-                self.steps += 1
+                place = f"in {frame.function.name}, at '{frame.instruction}'"
+                raise self.stopped(error, place) from None
 
-    def place(self) -> str:
-        return f"in {self.frames[-1].function.name}, at '{self.frames[-1].instruction}'"
-
-    def execute(self, frame: Frame, until: int) -> None:
-        """Carry out this frame's instructions, until it calls or returns. Common ones are first."""
-        program, registers = frame.program, frame.registers
+    def execute(self, frame: Frame, until: float) -> None:
+        """Carry out this frame's instructions, until it calls or returns."""
+        program, registers = decode(frame.function), frame.registers
         while self.steps < until:
-            this = program[frame.position]
-            op, following = this.op, this.following
-            left: Any = registers.get(this.left)
-            right: Any = registers.get(this.right)
-            if type(left) not in this.left_types:
-                raise unreadable(frame, this.left)
-            if type(right) not in this.right_types:
-                raise unreadable(frame, this.right)
-            if op == "set":
-                registers[this.destination] = left
-            elif this.on_small_ints and left.bit_length() + right.bit_length() <= SMALL_BITS:
-                registers[this.destination] = this.on_small_ints(left, right)
+            op, destination, argument, operands, compute, onward, target = program[frame.position]
+            values: list[Any] = []
+            for register, types in operands:
+                if type(value := registers.get(register)) not in types:
+                    held = "no value" if value is None else f"a value of type {type_word(value)}"
+                    raise Stuck(f"{register} holds {held}")
+                values.append(value)
+            if compute:
+                registers[destination] = compute(*values)
+            elif op == "set":
+                registers[destination] = values[0]
             elif op == "lit":
-                registers[this.destination] = this.argument.value
-            elif this.row:
-                operands = (left, right) if this.right else (left,)
-                if this.varies_in_work:
-                    registers[this.destination] = self.compute(this.row, *operands)
-                else:
-                    registers[this.destination] = this.row.function(*operands)
+                registers[destination] = argument
             elif op == "jmp" or op == "jmpt":
-                if op == "jmp" or left:
-                    following = this.target
+                onward = target if op == "jmp" or values[0] else onward
             elif op == "bind":
-                frame.arguments.append(left)
+                frame.arguments += values
             elif op == "getglobal":
-                registers[this.destination] = self.globals[this.argument]
+                registers[destination] = self.globals[argument]
             elif op == "setglobal":
-                self.globals[this.argument] = left
+                self.globals[argument] = values[0]
             elif op == "print" or op == "write":
-                self.print(frame.arguments, end=left if op == "write" else "\n")
+                self.print(frame.arguments, end=values[0] if values else "\n")
                 frame.arguments.clear()
             else:
                 if op == "ret":
-                    self.leave(left)
+                    self.leave(*values)
                 else:
-                    self.enter(self.code[this.argument], frame.arguments)
+                    self.enter(self.code[argument], frame.arguments)
                 self.steps += 1
                 return
-            frame.position = following
+            frame.position = onward
             self.steps += 1
 
     def enter(self, function: Function, arguments: list[Value]) -> None:
         """Start a call, which uses up the arguments."""
-        given, wanted = list(map(type_word, arguments)), [kind for _, kind in function.parameters]
-        if given != wanted:
-            raise Stuck(f"{function.name} takes ({', '.join(wanted)}), not ({', '.join(given)})")
+        if problem := wrong_arguments(function, list(map(type_word, arguments))):
+            raise Stuck(problem)
         if len(self.frames) > self.max_depth:
             raise self.too_deep()
-        program = decode(function)
-        first = program[0].following if program[0].op == "label" else 0
         registers = dict(zip(dict(function.parameters), arguments, strict=True))
-        self.frames.append(Frame(function, program, registers, first))
+        self.frames.append(Frame(function, registers, first_of(function, 0)))
         arguments.clear()
 
-    def leave(self, result: Value | None) -> None:
+    def leave(self, result: Value | None = None) -> None:
         """End a call, and hand its result to the caller."""
         self.frames.pop()
         if self.frames:
             caller = self.frames[-1]
-            call = caller.program[caller.position]
-            if call.destination:
-                caller.registers[call.destination] = result
-            caller.position = call.following
+            if destination := caller.instruction.destination:
+                caller.registers[destination] = result
+            caller.position = first_of(caller.function, caller.position + 1)
 
 
-def unreadable(frame: Frame, register: str) -> Exception:
-    """Why the next instruction cannot read this register."""
-    if register in frame.registers:
-        return Stuck(f"{register} holds a value of type {type_word(frame.registers[register])}")
-    if register in frame.too_large:
-        return IntTooLarge(f"{register} grew past the limit of {MAX_INT_BITS:,} bits")
-    return Stuck(f"{register} holds no value")
-
-
-def postpone(frame: Frame) -> bool:
-    """Leave the destination empty if its int is too large, so that only a real use stops the run.
-
-    Passes take a pure instruction to be harmless, and hoist it out of a loop that might have
-    skipped it. A chain of such results that is longer than the function is a loop that grows.
-    """
-    instruction, known, chain = frame.instruction, {}, 1
-    for register in instruction.reads:
-        if register in frame.registers:
-            known[register] = Literal("", frame.registers[register])
-        else:
-            chain = max(chain, 1 + frame.too_large.get(register, 0))
-    if not instruction.is_pure(known) or chain > len(frame.program):
-        return False
-    frame.registers.pop(instruction.destination, None)
-    frame.too_large[instruction.destination] = chain
-    frame.position = frame.program[frame.position].following
-    return True
+def input_types(code: Code) -> dict[str, Type]:
+    """The type of each input, in Mini's words."""
+    return {name: PYTHON_TYPES[kind].__name__ for name, kind in code.inputs}
 
 
 def run(
@@ -212,10 +169,9 @@ def run(
     inputs: Mapping[str, Value] | None = None,
     max_steps: int = MAX_STEPS,
     max_depth: int = MAX_CALLS,
+    seconds: float = MAX_SECONDS,
 ) -> Run:
     """Run bytecode. The result has its `output`, and in `steps` the instructions executed."""
-    machine = Machine(code, inputs, max_steps, max_depth)
-    machine.run(until=machine.max_steps)
-    if machine.frames:
-        raise machine.stopped(machine.too_long(), machine.place())
+    machine = Machine(code, inputs, max_steps, max_depth, seconds)
+    machine.run()
     return Run(machine.output, machine.steps, machine.globals)

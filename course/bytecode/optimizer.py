@@ -1,41 +1,20 @@
-"""The list of passes, and bytecode as the pipeline and the explorer see it."""
+"""Running the passes, and bytecode as the pipeline and the explorer see it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from course import debug, pipeline
-from course.bytecode.code import MAIN, Code, require_code, verify
-from course.bytecode.graph import blocks, listing_graph
-from course.bytecode.inlining import count_calls, inline_calls
-from course.bytecode.jumps import lay_out_blocks, thread_jumps
-from course.bytecode.loops import hoist_invariants, rotate_loops
-from course.bytecode.machine import run
+from course.bytecode.code import MAIN, Code
+from course.bytecode.graph import listing_graph
+from course.bytecode.inlining import count_calls
+from course.bytecode.machine import input_types, run
 from course.bytecode.parser import parse
-from course.bytecode.passes import propagate_constants, propagate_copies, remove_dead_code
-from course.bytecode.registers import allocate_registers
-from course.bytecode.values import number_values, share_values
-from course.bytecode.windows import peephole
+from course.bytecode.passes import LAST_PASSES, PASSES
+from course.bytecode.verifier import verify
 from course.language import Language, Pass
 from course.mini.trials import Trials
 
-PASSES: tuple[Pass[Code], ...] = (
-    peephole,
-    propagate_constants,
-    rotate_loops,
-    hoist_invariants,
-    number_values,
-    share_values,
-    propagate_copies,
-    remove_dead_code,
-    thread_jumps,
-    lay_out_blocks,
-    inline_calls,
-)
-LAST_PASSES = (allocate_registers,)  # shared registers would hide much from the other passes
-
-TRIALS: Trials[Code] = Trials(
-    "bytecode", verify, lambda code: code.input_types, run, steps=400_000, quick=2_000
-)
+TRIALS: Trials[Code] = Trials("bytecode", verify, input_types, run, steps=400_000, quick=2_000)
 
 
 def optimize(code: Code, passes: Iterable[Pass[Code]] = (*PASSES, *LAST_PASSES)) -> Code:
@@ -57,10 +36,10 @@ def find_fault(code: Code, passes: Iterable[Pass[Code]]) -> debug.Fault[Code] | 
 
 def statistics(code: Code) -> dict[str, int]:
     """How large the code is, by three measures."""
-    require_code(code)
+    verify(code)
     return {
         "instructions": len(code),
-        "blocks": sum(len(blocks(function)) for function in code),
+        "blocks": sum(len(function.blocks) for function in code),
         "registers": sum(len(function.registers) for function in code),
     }
 

@@ -9,9 +9,13 @@ from collections.abc import Container, Iterator
 from typing import Any
 
 from course import source
-from course.bytecode.code import MAIN, Code, Function, InvalidProgram, require_room, verify
-from course.bytecode.instructions import SHAPES, TYPES, Instruction, Literal, literal
+from course.bytecode.basic_blocks import ENTRY, split
+from course.bytecode.code import MAIN, Code, Function, InvalidProgram, require_room
+from course.bytecode.instructions import Instruction, label
+from course.bytecode.operations import SHAPES, TYPES
+from course.bytecode.verifier import verify
 from course.errors import did_you_mean, listed
+from course.mini.syntax import Value
 from course.tokens import Token, Tokens
 
 TOKEN = re.compile(
@@ -19,32 +23,29 @@ TOKEN = re.compile(
       | (?P<string>'(?:[^'\\\n]|\\.)*' | "(?:[^"\\\n]|\\.)*") | (?P<word>[^\s(),\#]+)""",
     re.VERBOSE,
 )
-LINE = re.compile(r"^[^\S\n]*+[^\s#]", re.MULTILINE)  # the start of one that says something
 OPERAND_TYPES = (*TYPES, "mixed", "void")
 
 
 def parse(text: str) -> Code:
     """code = (("input" | "global") type name)* function+"""
-    text = source.clean(text)
-    require_room(len(LINE.findall(text)))
-    tokens = Tokens(text, TOKEN)
+    tokens = Tokens(source.clean(text), TOKEN)
     declared: dict[str, dict[str, str]] = {"input": {}, "global": {}}
     functions: dict[str, Function] = {}
-    starts: dict[str, list[Token]] = {}  # of each function, and of each of its instructions
+    places: list[tuple[Instruction, Token]] = []
     for start in _lines(tokens):
         if start.text not in declared:
             break
         group, kind = declared[tokens.take().text], _type(tokens, TYPES)
         group[_new(tokens, "a name", ChainMap(*declared.values()))] = kind
-    while tokens.next.kind != "end" or not functions:
-        function, starts[function.name] = _function(tokens, functions)
-        functions[function.name] = function
     globals_, inputs = tuple(declared["global"].items()), tuple(declared["input"].items())
-    code = Code(tuple(functions.values()), globals_, inputs)
     try:
-        verify(code)
+        while tokens.next.kind != "end" or not functions:
+            function = _function(tokens, functions, places)
+            functions[function.name] = function
+        verify(code := Code(tuple(functions.values()), globals_, inputs))
     except InvalidProgram as error:
-        raise tokens.error(error.message, starts[error.function.name][error.position + 1]) from None
+        found = (token for each, token in places if each is error.instruction)
+        raise tokens.error(error.message, next(found, places[-1][1])) from None
     return code
 
 
@@ -68,29 +69,33 @@ def _end_of_line(tokens: Tokens) -> None:
         raise tokens.unexpected("the end of the line")
 
 
-def _function(tokens: Tokens, taken: Container[str]) -> tuple[Function, list[Token]]:
+def _function(
+    tokens: Tokens, taken: Container[str], places: list[tuple[Instruction, Token]]
+) -> Function:
     """function = "function" name "(" (type register ","?)* ")" "->" type instruction*"""
-    starts, instructions = [tokens.next], []
+    places.append((Instruction("function"), tokens.next))
     tokens.expect("function")
-    name = _new(tokens, "a name", taken)
-    parameters: dict[str, str] = {}
+    name, parameters = _new(tokens, "a name", taken), dict[str, str]()
     tokens.expect("(")
     while not tokens.skip(")"):
         kind = _type(tokens, TYPES)
         parameters[_new(tokens, "a register", parameters)] = kind
         tokens.skip(",")
-        require_room(len(parameters))
     tokens.expect("->")
-    result = _type(tokens, (*TYPES, "void"))
+    result, instructions, labels = _type(tokens, (*TYPES, "void")), [], {ENTRY}
     _end_of_line(tokens)
     for start in _lines(tokens):
         if start.text == "function":
             break
-        starts.append(start)
-        op = take_operation(tokens)
-        words = [_operand(tokens, kind) for kind in SHAPES[op]]
-        instructions.append(Instruction.from_words(op, *words))
-    return Function(name, tuple(parameters.items()), result, tuple(instructions)), starts
+        if (op := take_operation(tokens)) == "label":
+            instructions.append(label(_new(tokens, "a name", labels)))
+            labels.add(instructions[-1].argument)
+        else:
+            words = [_operand(tokens, kind) for kind in SHAPES[op]]
+            instructions.append(Instruction.from_words(op, *words))
+        places.append((instructions[-1], start))
+        require_room(len(places) // 3)  # at once: the exact count, without labels, comes later
+    return Function(name, tuple(parameters.items()), result, tuple(split(instructions)))
 
 
 def take_operation(tokens: Tokens) -> str:
@@ -112,15 +117,15 @@ def _operand(tokens: Tokens, kind: str) -> Any:
     return value
 
 
-def read_literal(text: str) -> Literal | None:
+def read_literal(text: str) -> Value | None:
     """The value that a word stands for, if any."""
     try:
         if text in ("inf", "-inf", "nan"):
-            return literal(float(text))
+            return float(text)
         if re.fullmatch(r"""True|False|-?\.?[0-9][\w.]*(?:(?<=[eE])[+-][0-9]+)?|['"].*""", text):
             with warnings.catch_warnings(action="ignore"):  # of an unknown escape, such as \d
                 value = ast.literal_eval(text)
-            return literal(value) if isinstance(value, int | float | str) else None
+            return value if isinstance(value, int | float | str) else None
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         pass
     return None

@@ -1,8 +1,8 @@
 """What a window cannot see: the conditions under which a rule's claim holds at one place.
 
 A rule claims that its two sides leave the same values in the holes that both write, when all
-its holes are different registers. `course.bytecode.checking` tests that claim. The rest is
-the engine's business, and is decided here.
+its holes are different registers. `check_rule` tests that claim. The rest is the engine's
+business, and is decided here.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,8 +10,9 @@ from itertools import combinations
 
 from course import terms
 from course.bytecode.analyses import Constants, constants_after
-from course.bytecode.instructions import FINAL, Instruction
-from course.bytecode.rules import Rule, fill
+from course.bytecode.basic_blocks import FINAL
+from course.bytecode.instructions import Instruction
+from course.bytecode.peepholes.notation import Rule, fill
 from course.terms import Bindings
 
 
@@ -46,8 +47,8 @@ def sides(rule: Rule, bindings: Bindings) -> tuple[list[Instruction], list[Instr
 def static_objection(old: Sequence[Instruction], new: Sequence[Instruction]) -> str:
     """Why this replacement is wrong, whichever registers are live."""
     for instruction in new:
-        if instruction.flaw():
-            return f"there is no instruction '{instruction}'"
+        if flaw := instruction.flaw():
+            return flaw
     before, after = effects(old), effects(new)
     for effect in before:
         if effect not in after:
@@ -67,8 +68,8 @@ def effects(side: Sequence[Instruction]) -> list[str]:
     """What a side does besides writing registers and jumping, in order. A label counts too."""
     found, constants = [], Constants()
     for instruction in running(side):
-        is_control = instruction.op in ("jmp", "jmpt", "ret", "label")
-        if instruction.op == "getglobal" or not (is_control or instruction.is_pure(constants)):
+        operation = instruction.operation
+        if operation.reads or not (operation.directs or instruction.is_pure(constants)):
             words = [instruction.op, instruction.type, instruction.argument]
             found.append(" ".join(word for word in words if word))
         constants = constants_after(constants, instruction)

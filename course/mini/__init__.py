@@ -26,13 +26,14 @@ from course.mini.constants import fold_constants, propagate_constants
 from course.mini.dead_code import remove_dead_assignments, remove_dead_branches
 from course.mini.explaining import explain
 from course.mini.generator import generate, generate_text
-from course.mini.interpreter import Run, RunError, RunLimit, run
+from course.mini.interpreter import run
 from course.mini.notation import load_rules, parse_rule, parse_rules
 from course.mini.operators import OPERATORS
 from course.mini.optimizer import LANGUAGE, PASSES, RULES, find_fault, optimize, statistics, trace
 from course.mini.parser import expression, load, parse, verify
 from course.mini.proof import prove
 from course.mini.rewriting import Rule, Rules
+from course.mini.runtime import Run, RunError, RunLimit
 from course.mini.samples import example, example_text, examples
 from course.mini.syntax import Program
 from course.mini.types import scopes

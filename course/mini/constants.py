@@ -1,23 +1,12 @@
 """Constant folding, substitution and propagation."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
-import networkx
-
-from course.edit import Edit, edits, traverse
+from course.edit import Edit, edits
 from course.errors import CourseError, LimitError
-from course.mini.bits import Bits
-from course.mini.editing import (
-    ExpressionStep,
-    edit_expressions,
-    edit_statement,
-    with_blocks,
-    with_bodies,
-    with_expressions,
-)
+from course.mini.editing import edit_expressions, with_blocks, with_bodies, with_expressions
 from course.mini.effects import through_calls
 from course.mini.operators import FAILURES, OPERATORS, type_of_value
 from course.mini.syntax import (
@@ -33,17 +22,18 @@ from course.mini.syntax import (
     Statement,
     Value,
     While,
+    assigned,
     expressions,
     falls_through,
     links,
-    own_terms,
-    possible_blocks,
+    mentioned,
+    statements,
     stores,
 )
-from course.mini.types import Scope, scopes
+from course.mini.types import scopes
 from course.terms import Term, literal, transform
 
-MAX_COPIED_TEXT = 200  # characters; a longer str stays in its variable
+Known = dict[str, Term]  # the literal that each of some variables is sure to hold
 
 
 def fold(term: Term) -> Term | None:
@@ -62,27 +52,18 @@ def fold(term: Term) -> Term | None:
             return None
         case Term("chain"):
             return literal(all(fold(link) == TRUE for link in links(term)))
-        case Term("**", (_, power)) if (_bit_length(first) - 1) * power.value > MAX_LITERAL_BITS:
-            return None  # too long for a literal, and slow to work out
     values = [arg.value for arg in term.args]
     try:
         result = OPERATORS[term.op, tuple(map(type_of_value, values))].function(*values)
     except (*FAILURES, LimitError):
         return None  # 1 // 0 must fail when the program gets there, and only if it does
-    return None if _bit_length(result) > MAX_LITERAL_BITS else literal(result)
-
-
-def _bit_length(value: Value) -> int:
-    return value.bit_length() if isinstance(value, int) else 0
-
-
-def _fold_all(term: Term, scope: Scope, line: int) -> Edit[Term]:
-    return transform(edits(fold), term)
+    too_long = isinstance(result, int) and result.bit_length() > MAX_LITERAL_BITS
+    return None if too_long else literal(result)
 
 
 def fold_everywhere(program: Program) -> Edit[Program]:
     """One bottom-up sweep of `fold` over each expression."""
-    return edit_expressions(_fold_all, program)
+    return edit_expressions(lambda term, scope, line: transform(edits(fold), term), program)
 
 
 def fold_constants(program: Program) -> Program:
@@ -107,7 +88,7 @@ def substitute(known: Mapping[str, Value], term: Term) -> Edit[Term]:
 
 def substitute_everywhere(program: Program) -> Edit[Program]:
     """One sweep that puts in each known value and folds nothing. A chain needs a sweep a link."""
-    result = propagate(program, then=lambda term, scope, line: Edit(term))
+    result = _sweep(program, fold=lambda term: None)
     return Edit(result, dirty=result is not program)
 
 
@@ -118,174 +99,86 @@ def propagate_constants(program: Program) -> Program:
     in a branch or a loop, or by a call. It ends because each change removes a name or a node.
     Folding on the way lets one sweep run down a whole chain of assignments.
     """
-    return propagate(program, then=_fold_all)
+    return _sweep(program, fold)
 
 
-def propagate(program: Program, then: ExpressionStep) -> Program:
-    """One sweep that puts known values into each expression, and `then` does more to it."""
-    scope_of, bits = scopes(program), Bits()
-    writes = through_calls(program, bits, lambda function: function.globals_written)
-    fixed = _FixedGlobals(program)
+@dataclass(frozen=True)
+class Propagation:
+    """A sweep down one function's body, or down the top level."""
 
-    def sweep(body: Block, scope: Scope) -> Block:
-        state = _Propagation(scope, bits, writes, then)
-        if scope.function:
-            state.learn(fixed.among(scope.function.globals_read))
-        result = state.block(body)
-        fixed.count(body, scope, -1)
-        fixed.count(result, scope, +1)
-        return result
+    writes: Mapping[str, frozenset[str]]  # which of its variables each function may assign
+    fold: Callable[[Term], Term | None]
 
-    top_level = sweep(program.body, scope_of[None])
-    bodies = {
-        name: sweep(program.functions[name].body, scope_of[name])
-        for name in _writers_first(program)
-    }
-    return with_bodies(program, top_level, bodies)
-
-
-def _writers_first(program: Program) -> list[str]:
-    """The functions, with those that assign a global ahead of those that read it, if that can be.
-
-    One sweep then follows a chain that runs through many functions.
-    """
-    waits_for: networkx.DiGraph[str] = networkx.DiGraph()
-    for name, function in program.functions.items():
-        waits_for.add_node(name)
-        waits_for.add_edges_from((name, read) for read in sorted(function.globals_read))
-        waits_for.add_edges_from((written, name) for written in sorted(function.globals_written))
-    return [name for name in networkx.dfs_postorder_nodes(waits_for) if name in program.functions]
-
-
-class _FixedGlobals:
-    """The globals that are only ever given one value. No read comes before an assignment."""
-
-    def __init__(self, program: Program) -> None:
-        self.shared = set[str]().union(*(f.globals_read for f in program.functions.values()))
-        self.given: dict[str, Counter[Term | None]] = defaultdict(Counter)  # None is for any value
-        for name in program.inputs:
-            self.given[name][None] = 1
-        for scope in scopes(program).values():
-            self.count(scope.function.body if scope.function else program.main, scope, +1)
-
-    def count(self, body: Block, scope: Scope, change: int) -> None:
-        """Add the assignments that may run in a body to the count, or take them off it."""
-        for statement in body:
-            if not isinstance(statement, Function):
-                for inner in possible_blocks(statement):
-                    self.count(inner, scope, change)
-            for name, value in stores(statement):
-                if name in self.shared and not scope.is_local(name):
-                    self.given[name][value] += change
-                    if not self.given[name][value]:
-                        del self.given[name][value]
-
-    def among(self, names: Iterable[str]) -> Iterator[tuple[str, Term | None]]:
-        for name in names:
-            if len(self.given[name]) == 1:
-                yield name, next(iter(self.given[name]))
-
-
-@dataclass
-class _Propagation:
-    """One sweep down one body. `known` holds the literals that are certain at the point reached."""
-
-    scope: Scope
-    bits: Bits
-    writes: Mapping[str, int]  # the globals that a call of each function may assign
-    then: ExpressionStep
-    known: dict[str, Term] = field(default_factory=dict)
-    known_bits: int = 0  # the same names
-    _assigned_in: dict[int, tuple[Block, int]] = field(default_factory=dict)
-
-    def block(self, block: Block) -> Block:
-        return tuple(map(self.statement, block))
-
-    def statement(self, statement: Statement) -> Statement:
-        match statement:
-            case Assign():
-                statement = self.expressions(statement)
-                self.learn(stores(statement))
-                return statement
-            case If():
-                return self.branch(statement)
-            case While() | For():
-                return self.loop(statement)
-        return self.expressions(statement)
-
-    def expressions(self, statement: Statement) -> Statement:
-        terms = traverse(partial(transform, edits(self.visit)), expressions(statement))
-        return edit_statement(self.then, self.scope, with_expressions(statement, terms.value)).value
-
-    def visit(self, term: Term) -> Term | None:
-        """Nodes come here in the order in which they run, so a call affects only what follows."""
-        if term.op == "call":
-            self.forget(self.writes[term.value])
-        return self.known.get(term.value) if term.op == "name" else None
-
-    def branch(self, branch: If) -> Statement:
-        """After an `if`, a value is known if every arm that can get there agrees on it."""
-        changing = self.may_assign(branch.then + branch.otherwise)
-        result = self.expressions(branch)
-        (condition,), before = expressions(result), self.known_among(changing)
-        arms, endings = [], []
-        for arm, never in ((branch.then, FALSE), (branch.otherwise, TRUE)):
-            self.learn(before)
-            arms.append(self.block(arm))
-            if condition != never and falls_through(arms[-1]):
-                endings.append(self.known_among(changing))
-            self.forget(changing)
-        if endings:
-            self.learn(set.intersection(*endings))
-        return with_blocks(result, arms)
-
-    def loop(self, loop: While | For) -> Statement:
-        """What the body assigns is not known in it, since it may have run before, or after it."""
-        changing = self.may_assign((loop, *loop.body))
-        before = self.known_among(changing)
-        if isinstance(loop, While):  # its condition runs again after the body; a range does not
-            self.forget(changing)
-        result = self.expressions(loop)
-        self.forget(changing)
-        result = with_blocks(result, [self.block(loop.body)])
-        self.forget(changing)
-        self.learn(before)  # the sweep may have shown that some assignments never run
-        self.forget(self.may_assign((result,)))
-        return result
-
-    def may_assign(self, block: Block) -> int:
-        """The variables that running a block may assign, itself or by a call."""
-        found = 0
+    def block(self, block: Block, known: Known) -> tuple[Block, Known]:
+        """The block with known values put in, and what is known after it."""
+        result, known = [], dict(known)
         for statement in block:
-            found |= self.bits.of((name for name, _ in stores(statement)), self.scope.function)
-            for term in own_terms(statement):
-                if term.op == "call":
-                    found |= self.writes[term.value]
-            for inner in possible_blocks(statement):
-                if id(inner) not in self._assigned_in:  # kept too, so that no other gets its id
-                    self._assigned_in[id(inner)] = inner, self.may_assign(inner)
-                found |= self._assigned_in[id(inner)][1]
-        return found
+            if isinstance(statement, While):  # its condition runs again after its body
+                known = self.unchanged_by(statement, known)
+            terms = [self.expression(term, known) for term in expressions(statement)]
+            match statement := with_expressions(statement, terms):
+                case Assign(targets, values):
+                    for name, value in zip(targets, values, strict=True):
+                        known.pop(name, None)
+                        if value.op == "literal":
+                            known[name] = value
+                case If(condition, then, otherwise):
+                    yes, no = self.block(then, known), self.block(otherwise, known)
+                    statement = with_blocks(statement, [yes[0], no[0]])
+                    known = after_branch(condition, yes, no)
+                case While(body=body) | For(body=body):
+                    known = self.unchanged_by(statement, known)
+                    statement = with_blocks(statement, [self.block(body, known)[0]])
+            result.append(statement)
+        return tuple(result), known
 
-    def known_among(self, bits: int) -> set[tuple[str, Term]]:
-        return {(name, self.known[name]) for name in self.bits.names(self.known_bits & bits)}
+    def expression(self, term: Term, known: Known) -> Term:
+        """Substitute and fold, in the order of the run. A call ends some facts for what follows."""
 
-    def learn(self, values: Iterable[tuple[str, Term | None]]) -> None:
-        for name, value in values:
-            bit = self.bits.of([name], self.scope.function)
-            if value and _is_copyable(value):
-                self.known[name] = value
-                self.known_bits |= bit
-            else:
-                self.forget(bit)
+        def step(node: Term) -> Term | None:
+            for name in self.writes[node.value] if node.op == "call" else ():
+                known.pop(name, None)
+            return known.get(node.value) if node.op == "name" else self.fold(node)
 
-    def forget(self, bits: int) -> None:
-        stale = self.known_bits & bits
-        for name in self.bits.names(stale):
-            del self.known[name]
-        self.known_bits ^= stale
+        return transform(edits(step), term).value
+
+    def unchanged_by(self, loop: Statement, known: Known) -> Known:
+        """The facts about variables that a loop cannot assign, itself or by a call."""
+        by_calls = (self.writes[name] for name in mentioned((loop,), "call"))
+        changing = assigned((loop,)).union(*by_calls)
+        return {name: value for name, value in known.items() if name not in changing}
 
 
-def _is_copyable(term: Term) -> bool:
-    is_long = isinstance(term.value, str) and len(term.value) > MAX_COPIED_TEXT
-    return term.op == "literal" and not is_long
+def after_branch(condition: Term, yes: tuple[Block, Known], no: tuple[Block, Known]) -> Known:
+    """After an `if`, a value is known if every arm that can get there agrees on it."""
+    if condition == FALSE or not falls_through(yes[0]):
+        return no[1]
+    if condition == TRUE or not falls_through(no[0]):
+        return yes[1]
+    return dict(yes[1].items() & no[1].items())
+
+
+def _sweep(program: Program, fold: Callable[[Term], Term | None]) -> Program:
+    fixed = _fixed_globals(program)
+    writes = through_calls(program, lambda function: function.globals_written)
+
+    def in_function(function: Function) -> Block:
+        visible = {name: written - function.locals for name, written in writes.items()}
+        known = {name: fixed[name] for name in function.globals_read & fixed.keys()}
+        return Propagation(visible, fold).block(function.body, known)[0]
+
+    top_level, _ = Propagation(writes, fold).block(program.body, {})
+    return with_bodies(program, top_level, in_function)
+
+
+def _fixed_globals(program: Program) -> Known:
+    """The globals that are only ever given one literal. No read comes before an assignment."""
+    scope_of = scopes(program)
+    given: dict[str, set[Term | None]] = defaultdict(set, {name: {None} for name in program.inputs})
+    for scope in scope_of.values():
+        for statement in statements(scope.function.body if scope.function else program.main):
+            for name, value in stores(statement):
+                if not scope.is_local(name):
+                    given[name].add(value)
+    only = {name: values.pop() for name, values in given.items() if len(values) == 1}
+    return {name: value for name, value in only.items() if value and value.op == "literal"}

@@ -1,15 +1,13 @@
 """Passes that remove what cannot run, and what has no bearing on the output."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import networkx
 
-from course.mini.bits import Bits
-from course.mini.definitions import call_graph
 from course.mini.editing import with_blocks, with_bodies
-from course.mini.effects import effect_of, through_calls
+from course.mini.effects import call_graph, effect_of, possible_blocks, through_calls
 from course.mini.parser import verify
 from course.mini.syntax import (
     Assign,
@@ -30,11 +28,12 @@ from course.mini.syntax import (
     falls_through,
     mentioned,
     own_terms,
-    possible_blocks,
     statements,
 )
 from course.mini.types import Scope, scopes
-from course.terms import Term, subterms
+from course.terms import Term
+
+Names = frozenset[str]
 
 
 def remove_dead_branches(program: Program) -> Program:
@@ -73,47 +72,34 @@ def remove_dead_assignments(program: Program) -> Program:
     assignments that go too. It ends because each change removes a node. It sweeps backwards, so a
     whole chain goes at once.
     """
-    scope_of, bits = scopes(program), Bits()
-    reads = through_calls(program, bits, lambda function: function.globals_read)
-    useful = _useful(program, bits)
-    for_types = 0  # a function that nothing calls needs the types of its globals all the same
-    for name in _uncalled(program):
-        for_types |= reads[name]
+    scope_of, reads = scopes(program), through_calls(program, lambda each: each.globals_read)
+    useful = _useful(program)
 
-    def sweep(body: Block, scope: Scope, always_live: int) -> Block:
-        return _Liveness(scope, bits, reads, useful, always_live).block(body, 0)[0]
+    def sweep(body: Block, scope: Scope, always_live: Names) -> Block:
+        return _Liveness(scope, reads, useful, always_live).block(body, Names())[0]
 
-    bodies = {
-        name: sweep(function.body, scope_of[name], bits.of(function.globals))
-        for name, function in program.functions.items()
-    }
-    result = with_bodies(program, sweep(program.body, scope_of[None], for_types), bodies)
+    # A function that nothing calls needs the types of its globals all the same.
+    for_types = Names().union(*(reads[name] for name in _uncalled(program)))
+    top = sweep(program.body, scope_of[None], for_types)
+    result = with_bodies(program, top, lambda f: sweep(f.body, scope_of[f.name], Names(f.globals)))
     return program if result is program else _still_valid(program, result)
 
 
-def _useful(program: Program, bits: Bits) -> int:
-    """The variables whose values may reach something other than a pure assignment, by any route.
+def _useful(program: Program) -> set[str]:
+    """The names whose values may reach something other than a pure assignment, by any route.
 
     This takes no heed of the order of statements, so it sees through loops and functions at once.
     """
-    output = -1
-    needs: networkx.DiGraph[int] = networkx.DiGraph()  # between the places of the variables' bits
-    needs.add_node(output)
-
-    def add(user: int, terms: Iterable[Term], function: Function | None) -> None:
-        for term in terms:
-            if term.op == "name":
-                needs.add_edge(user, bits.place(term.value, function))
-
+    needs: networkx.DiGraph[str] = networkx.empty_graph(["the output"], networkx.DiGraph)
     for scope in scopes(program).values():
         for statement in statements(scope.function.body if scope.function else program.main):
-            if not isinstance(statement, Assign):
-                add(output, own_terms(statement), scope.function)
-                continue
-            for variable, value in zip(statement.targets, statement.values, strict=True):
-                user = output if effect_of(value, scope) else bits.place(variable, scope.function)
-                add(user, subterms(value), scope.function)
-    return sum(1 << place for place in networkx.descendants(needs, output))
+            users = ["the output"]
+            if isinstance(statement, Assign):
+                has_effect = any(effect_of(value, scope) for value in statement.values)
+                users = users if has_effect else list(map(scope.full_name, statement.targets))
+            read = [scope.full_name(t.value) for t in own_terms(statement) if t.op == "name"]
+            needs.add_edges_from((user, name) for user in users for name in read)
+    return networkx.descendants(needs, "the output")
 
 
 @dataclass(frozen=True)
@@ -125,16 +111,14 @@ class _Liveness:
     """
 
     scope: Scope
-    bits: Bits
-    reads: Mapping[str, int]  # the globals that a call of each function may read
-    useful: int
-    always_live: int
-    after_loop: int = 0
-    loop_head: int = 0
+    reads: Mapping[str, Names]  # the globals that a call of each function may read
+    useful: set[str]
+    always_live: Names
+    after_loop: Names = frozenset()
+    loop_head: Names = frozenset()
     removing: bool = True
-    _read_by_turns: dict[int, tuple[Statement, int]] = field(default_factory=dict)
 
-    def block(self, block: Block, live: int) -> tuple[Block, int]:
+    def block(self, block: Block, live: Names) -> tuple[Block, Names]:
         kept = []
         for statement in reversed(block):
             result, live = self.statement(statement, live)
@@ -143,24 +127,18 @@ class _Liveness:
                 live |= self.read_by(result)
         return tuple(reversed(kept)), live
 
-    def read_by(self, statement: Statement) -> int:
+    def read_by(self, statement: Statement) -> set[str]:
         """The variables that a statement's own expressions may read."""
-        found = 0
-        for term in own_terms(statement):
-            if term.op == "name":
-                found |= self.set_of(term.value)
-            elif term.op == "call":
-                found |= self.reads[term.value]
-        return found
+        terms = list(own_terms(statement))
+        by_calls = (name for term in terms if term.op == "call" for name in self.reads[term.value])
+        found = {name for name in by_calls if not self.scope.is_local(name)}
+        return found | {term.value for term in terms if term.op == "name"}
 
-    def set_of(self, *names: str) -> int:
-        return self.bits.of(names, self.scope.function)
-
-    def statement(self, statement: Statement, live: int) -> tuple[Statement | None, int]:
+    def statement(self, statement: Statement, live: Names) -> tuple[Statement | None, Names]:
         match statement:
             case Assign(targets):
                 result = self.assignment(statement, live) if self.removing else statement
-                return result, live & ~self.set_of(*targets)
+                return result, live.difference(targets)
             case If(condition, then, otherwise):
                 then, live_in_then = self.block(then, live)
                 otherwise, live_otherwise = self.block(otherwise, live)
@@ -168,47 +146,38 @@ class _Liveness:
                     return None, live
                 return with_blocks(statement, [then, otherwise]), live_in_then | live_otherwise
             case While(body=body) | For(body=body):
+                head = live | self.read_by_turns(statement)
                 if self.removing:
-                    head = live | self.read_by_turns(statement)
                     body, _ = replace(self, after_loop=live, loop_head=head).block(body, head)
-                    statement = with_blocks(statement, [body])
-                return statement, live | self.read_by_turns(statement)
+                return with_blocks(statement, [body]), head
             case Break():
                 return statement, self.after_loop
             case Continue():
                 return statement, self.loop_head
             case Return():
-                return statement, 0
+                return statement, Names()
         return statement, live
 
-    def read_by_turns(self, loop: Statement) -> int:
+    def read_by_turns(self, loop: While | For) -> Names:
         """What a turn of a loop may read before it assigns it. That is live after each turn too."""
-        if id(loop) not in self._read_by_turns:
-            looking = replace(self, after_loop=0, loop_head=0, removing=False)
-            _, live = looking.block(blocks(loop)[0], 0)
-            if isinstance(loop, For):
-                live &= ~self.set_of(loop.variable)
-            else:
-                live |= self.read_by(loop)
-            self._read_by_turns[id(loop)] = loop, live  # kept, so that no other can get its id
-        return self._read_by_turns[id(loop)][1]
+        looking = replace(self, after_loop=Names(), loop_head=Names(), removing=False)
+        _, live = looking.block(loop.body, Names())
+        return live - {loop.variable} if isinstance(loop, For) else live | self.read_by(loop)
 
-    def assignment(self, statement: Assign, live: int) -> Statement | None:
-        needed = (live | self.always_live) & self.useful
-        kept = [
-            (name, value)
-            for name, value in zip(statement.targets, statement.values, strict=True)
-            if needed & self.set_of(name) or effect_of(value, self.scope)
-        ]
-        match kept:
+    def assignment(self, statement: Assign, live: Names) -> Statement | None:
+        def is_needed(name: str) -> bool:
+            is_live = name in live or name in self.always_live
+            return is_live and self.scope.full_name(name) in self.useful
+
+        pairs = zip(statement.targets, statement.values, strict=True)
+        match [(name, v) for name, v in pairs if is_needed(name) or effect_of(v, self.scope)]:
             case []:
                 return None
-            case [(name, Term("call") as call)] if not needed & self.set_of(name):
+            case [(name, Term("call") as call)] if not is_needed(name):
                 return Call(call, line=statement.line)
-            case _ if len(kept) == len(statement.targets):
-                return statement
-        names, values = zip(*kept, strict=True)
-        return replace(statement, targets=names, values=values)
+            case kept:
+                names, values = zip(*kept, strict=True)
+                return replace(statement, targets=names, values=values)
 
 
 def _uncalled(program: Program) -> set[str]:

@@ -5,10 +5,7 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import networkx
-
 from course.errors import brief, did_you_mean, plural
-from course.mini.bits import Bits
 from course.mini.syntax import (
     MAX_LITERAL_BITS,
     TRUE,
@@ -33,65 +30,57 @@ from course.terms import Term
 
 _PYTHONS_OWN = frozenset(dir(builtins))
 _OPERANDS = {"not": 1, "and": 2, "or": 2, "if": 3}
-UNREACHABLE = -1  # every bit: where no path leads, no path lacks a definition
 
-
-def call_graph(program: Program) -> "networkx.DiGraph[str]":
-    """A node for each function, and an edge to each function that it calls."""
-    graph: networkx.DiGraph[str] = networkx.DiGraph()
-    for name, function in program.functions.items():
-        graph.add_node(name)
-        graph.add_edges_from((name, callee) for callee in function.callees)
-    return graph
+Names = frozenset[str]
 
 
 class _Summary(NamedTuple):
     """The globals that a function needs when it is called, and those that it is sure to define."""
 
-    needs: int
-    gives: int
+    needs: Names
+    gives: Names
 
 
 @dataclass
 class _Walk:
     """One walk over one body. Each method takes what is defined before, and returns what after."""
 
-    bits: Bits
     summaries: Mapping[str, _Summary]
     function: Function | None
-    needs: int = 0
-    at_returns: int = UNREACHABLE
-    at_breaks: list[int] = field(default_factory=list)
+    everything: Names  # where no path leads, no path lacks a definition
+    needs: set[str] = field(default_factory=set)
+    at_returns: list[Names] = field(default_factory=list)
+    at_breaks: list[Names] = field(default_factory=list)
 
     def is_local(self, name: str) -> bool:
         return self.function is not None and name in self.function.locals
 
-    def bit(self, name: str) -> int:
-        return self.bits.of([name], self.function)
+    def names(self, *names: str) -> set[str]:
+        """A local must not be taken for a global of the same name."""
+        return {f"local {name}" if self.is_local(name) else name for name in names}
 
-    def block(self, block: Block, defined: int) -> int:
+    def block(self, block: Block, defined: Names) -> Names:
         for statement in block:
             for term in expressions(statement):
                 defined = self.expression(term, defined)
             defined = self.statement(statement, defined)
         return defined
 
-    def statement(self, statement: Statement, defined: int) -> int:
+    def statement(self, statement: Statement, defined: Names) -> Names:
         match statement:
             case Assign(targets):
-                for target in targets:
-                    defined |= self.bit(target)
+                defined |= self.names(*targets)
             case Input(name) | Function(name):
-                defined |= self.bit(name)
+                defined |= self.names(name)
             case If(_, then, otherwise):
                 return self.block(then, defined) & self.block(otherwise, defined)
             case While(condition, body):
-                self.at_breaks.append(UNREACHABLE if condition == TRUE else defined)
+                self.at_breaks.append(self.everything if condition == TRUE else defined)
                 self.block(body, defined)
                 return self.at_breaks.pop()
             case For(variable, body=body):
                 self.at_breaks.append(defined)
-                self.block(body, defined | self.bit(variable))
+                self.block(body, defined | self.names(variable))
                 return self.at_breaks.pop()
             case Break() | Continue() if not self.at_breaks:
                 raise InvalidProgram(f"'{statement}' is outside any loop", statement)
@@ -100,32 +89,32 @@ class _Walk:
             case Break():
                 self.at_breaks[-1] &= defined
             case Return():
-                self.at_returns &= defined
-        return UNREACHABLE if isinstance(statement, Break | Continue | Return) else defined
+                self.at_returns.append(defined)
+        return self.everything if isinstance(statement, Break | Continue | Return) else defined
 
-    def expression(self, term: Term, defined: int) -> int:
+    def expression(self, term: Term, defined: Names) -> Names:
         if term.op == "if":
             condition, yes, no = term.args
             defined = self.expression(condition, defined)
             return self.expression(yes, defined) & self.expression(no, defined)
-        if term.op in ("name", "call") and not defined & self.bit(term.value):
-            self.missing(self.bit(term.value), term)
+        if term.op in ("name", "call") and not self.names(term.value) <= defined:
+            self.missing(self.names(term.value), term)
         after = [defined]  # what is defined after none of the operands, after one, and so on
         for arg in term.args:
             after.append(self.expression(arg, after[-1]))
         if term.op == "call" and (summary := self.summaries.get(term.value)):
-            if lacking := summary.needs & ~after[-1]:
+            if lacking := summary.needs - after[-1]:
                 self.missing(lacking, term)
             return after[-1] | summary.gives
         sure_to_run = {"and": 1, "or": 1, "chain": 2}.get(term.op, len(term.args))
         return after[sure_to_run]
 
-    def missing(self, bits: int, term: Term) -> None:
+    def missing(self, names: Set[str], term: Term) -> None:
         """A function passes the need for a global on to its callers. Otherwise it is a mistake."""
         if self.function and not self.is_local(term.value):
-            self.needs |= bits
+            self.needs |= names
             return
-        name = min(self.bits.names(bits))
+        name = min(names).removeprefix("local ")
         if name != term.value:
             raise InvalidProgram(
                 f"{term.value}() uses '{name}', which may not be defined yet", term
@@ -138,8 +127,8 @@ class _Walk:
         )
 
 
-def _check_names(program: Program) -> None:
-    """Every name is defined somewhere, and no global is both a function and a variable."""
+def _check_names(program: Program) -> set[str]:
+    """The global variables. None may be a function too, and every name is defined somewhere."""
     variables = assigned(program.main) | program.inputs.keys()
     for function in program.functions.values():
         variables |= function.globals_written
@@ -155,6 +144,7 @@ def _check_names(program: Program) -> None:
         for term in terms_in((statement,)):
             if problem := _malformed(term) or _misuse(term, local, variables, program):
                 raise InvalidProgram(problem, term)
+    return variables
 
 
 def _malformed(term: Term) -> str | None:
@@ -193,32 +183,23 @@ def _misuse(term: Term, local: Set[str], variables: Set[str], program: Program) 
 def check_definitions(program: Program) -> None:
     """Raise InvalidProgram for a name that may be undefined, or a result that may not be returned.
 
-    Functions may call each other, so one is summarized again whenever a callee's summary changes.
-    That ends, because `needs` only gains names and `gives` only loses them.
+    Functions may call each other, so all are summarized again until no summary changes. That ends,
+    because `needs` only gains names and `gives` only loses them.
     """
-    _check_names(program)
-    bits, calls = Bits(), call_graph(program)
-    # No call defines a local, or the nameless bit, so only a jump leaves UNREACHABLE behind it.
-    never_given = bits.of([""])
-    for function in program.functions.values():
-        never_given |= bits.of(function.locals, function)
-    summaries = dict.fromkeys(program.functions, _Summary(0, ~never_given))
-    order, stale = list(networkx.dfs_postorder_nodes(calls)), set(program.functions)
-    while stale:
-        for name in filter(stale.__contains__, order):
-            stale.remove(name)
-            needs, gives = _summarize(program.functions[name], bits, summaries)
-            if (summary := _Summary(needs, gives & ~never_given)) != summaries[name]:
-                summaries[name] = summary
-                stale.update(calls.predecessors(name))
-        order.reverse()  # callees came first, and what is left must travel the other way
-    _Walk(bits, summaries, None).block(program.body, 0)
+    globals_ = Names([*_check_names(program), *program.functions])
+    summaries, earlier = dict.fromkeys(program.functions, _Summary(Names(), globals_)), None
+    while summaries != earlier:
+        earlier = dict(summaries)
+        for name, function in program.functions.items():
+            summaries[name] = _summarize(function, summaries, globals_)
+    _Walk(summaries, None, globals_).block(program.body, Names())
 
 
-def _summarize(function: Function, bits: Bits, summaries: Mapping[str, _Summary]) -> _Summary:
-    walk = _Walk(bits, summaries, function)
-    at_end = walk.block(function.body, bits.of(dict(function.parameters), function))
-    if function.result and at_end != UNREACHABLE:
+def _summarize(function: Function, summaries: Mapping[str, _Summary], globals_: Names) -> _Summary:
+    walk = _Walk(summaries, function, globals_)
+    walk.everything |= {*walk.names(*function.locals), "(unreachable)"}
+    at_end = walk.block(function.body, Names(walk.names(*dict(function.parameters))))
+    if function.result and "(unreachable)" not in at_end:
         problem = f"{function.name}() may reach its end without returning a value"
         raise InvalidProgram(problem, function)
-    return _Summary(walk.needs, at_end & walk.at_returns)
+    return _Summary(Names(walk.needs), globals_.intersection(at_end, *walk.at_returns))

@@ -1,6 +1,6 @@
 """Changed copies of statements and programs. What is not changed is shared, and keeps its line."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
@@ -51,9 +51,8 @@ def with_expressions(statement: Statement, terms: Sequence[Term]) -> Statement:
 
 def with_blocks(statement: Statement, inner: Sequence[Block]) -> Statement:
     """The statement with these in place of its `blocks`."""
-    pairs = zip(inner, blocks(statement), strict=True)
-    if all(list(map(id, new)) == list(map(id, old)) for new, old in pairs):
-        return statement  # `==` would look all the way down, again at every level
+    if tuple(inner) == blocks(statement):
+        return statement
     match statement:
         case If():
             return replace(statement, then=inner[0], otherwise=inner[1])
@@ -62,14 +61,9 @@ def with_blocks(statement: Statement, inner: Sequence[Block]) -> Statement:
     return statement
 
 
-def with_bodies(program: Program, top_level: Block, bodies: Mapping[str, Block]) -> Program:
+def with_bodies(program: Program, top: Block, body_of: Callable[[Function], Block]) -> Program:
     """The program with a new top level, and with a new body for each function declared there."""
-    body = tuple(
-        with_blocks(statement, [bodies[statement.name]])
-        if isinstance(statement, Function)
-        else statement
-        for statement in top_level
-    )
+    body = tuple(with_blocks(s, [body_of(s)]) if isinstance(s, Function) else s for s in top)
     return program if body == program.body else Program(body)
 
 

@@ -1,15 +1,22 @@
 """What running a piece of a program can do, besides giving a value."""
 
 from collections.abc import Callable, Iterable
-from itertools import repeat
 
 import networkx
 
-from course.mini.bits import Bits
-from course.mini.definitions import call_graph
-from course.mini.syntax import Function, Program
+from course.mini.syntax import (
+    FALSE,
+    Block,
+    For,
+    Function,
+    If,
+    Program,
+    Statement,
+    While,
+    blocks,
+)
 from course.mini.types import Scope
-from course.terms import Term
+from course.terms import Term, subterms
 
 NO_OPERATOR = ("literal", "name", "call", "and", "or", "if", "chain")
 
@@ -22,49 +29,42 @@ def may_fail(term: Term, scope: Scope) -> bool:
     return scope.operator(term).may_fail_on(known)
 
 
-def first_effect(term: Term, scope: Scope) -> Term | None:
-    """The first call in an expression, or else its first operation that may fail, if any."""
-    if term.op == "call":
-        return term
-    if not term.args:
-        return None
-    if term not in scope.effects:  # rules ask again at every level of the expression
-        found = list(filter(None, map(first_effect, term.args, repeat(scope))))
-        if may_fail(term, scope):
-            found.append(term)
-        calls = [effect for effect in found if effect.op == "call"]
-        scope.effects[term] = next(iter(calls + found), None)
-    return scope.effects[term]
+def calls_in(term: Term) -> list[str]:
+    return [node.value for node in subterms(term) if node.op == "call"]
 
 
 def effect_of(term: Term, scope: Scope) -> str | None:
     """Why an expression is not pure, or None if it is. Any call may print, fail or never end."""
-    match first_effect(term, scope):
-        case None:
-            return None
-        case Term("call", value=name):
-            return "is a call" if term.op == "call" else f"calls {name}()"
-    return "may fail"
+    if calls := calls_in(term):
+        return "is a call" if term.op == "call" else f"calls {calls[0]}()"
+    return "may fail" if any(may_fail(node, scope) for node in subterms(term)) else None
 
 
-def changeable_globals(program: Program) -> frozenset[str]:
-    """The globals that some call may assign."""
-    return frozenset[str]().union(*(f.globals_written for f in program.functions.values()))
+def possible_blocks(statement: Statement) -> tuple[Block, ...]:
+    """Those of a statement's blocks that its literals do not rule out."""
+    match statement:
+        case If(Term("literal", value=condition), then, otherwise):
+            return (then if condition else otherwise,)
+        case While(condition) if condition == FALSE:
+            return ()
+        case For(_, start, stop, step) if start.op == stop.op == step.op == "literal":
+            if step.value != 0 and not range(start.value, stop.value, step.value):
+                return ()
+    return blocks(statement)
+
+
+def call_graph(program: Program) -> "networkx.DiGraph[str]":
+    """A node for each function, and an edge to each function that it calls."""
+    callees: dict[str, Iterable[str]] = {name: f.callees for name, f in program.functions.items()}
+    return networkx.DiGraph(callees)
 
 
 def through_calls(
-    program: Program, bits: Bits, globals_of: Callable[[Function], Iterable[str]]
-) -> dict[str, int]:
-    """For each function, its own `globals_of` and those of all that a call of it may lead to.
-
-    Functions that call each other form a group with one answer. Callees are done first.
-    """
-    groups = networkx.condensation(call_graph(program))
-    found: dict[int, int] = {}
-    for group in reversed(list(networkx.topological_sort(groups))):
-        found[group] = 0
-        for name in groups.nodes[group]["members"]:
-            found[group] |= bits.of(globals_of(program.functions[name]))
-        for callee in groups.successors(group):
-            found[group] |= found[callee]
-    return {name: found[groups.graph["mapping"][name]] for name in program.functions}
+    program: Program, globals_of: Callable[[Function], frozenset[str]]
+) -> dict[str, frozenset[str]]:
+    """For each function, its own `globals_of` and those of all that a call of it may lead to."""
+    graph, found = call_graph(program), {}
+    for name, function in program.functions.items():
+        callees = (program.functions[callee] for callee in networkx.descendants(graph, name))
+        found[name] = globals_of(function).union(*map(globals_of, callees))
+    return found

@@ -6,8 +6,7 @@ from collections.abc import Hashable
 import networkx
 
 from course.language import Graph
-from course.mini.printing import lines
-from course.mini.syntax import Block, Program, expressions
+from course.mini.syntax import Block, Program, expressions, lines
 from course.terms import Term
 
 

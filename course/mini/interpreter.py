@@ -11,15 +11,14 @@ from itertools import pairwise
 from typing import Any, TypeAlias
 
 from course.errors import LimitError
-from course.mini.operators import OPERATORS, PLAIN_WORK, SMALL_BITS, Operator, work_of
+from course.mini.operators import OPERATORS
 from course.mini.parser import MAX_NESTING, verify
 from course.mini.runtime import (
     MAX_CALLS,
+    MAX_SECONDS,
     MAX_STEPS,
     STOPS,
     Run,
-    RunError,
-    RunLimit,
     Runtime,
     checked_inputs,
 )
@@ -37,13 +36,9 @@ from course.mini.syntax import (
     Statement,
     Value,
     While,
-    expressions,
-    require_program,
 )
 from course.mini.types import Scope, scopes
 from course.terms import MAX_DEPTH, Term
-
-__all__ = ["Run", "RunError", "RunLimit", "run"]
 
 MAX_FRAMES = 2_000_000  # of Python's stack; only a raised max_depth can need so many
 
@@ -58,13 +53,15 @@ def run(
     inputs: Mapping[str, Value] | None = None,
     max_steps: int = MAX_STEPS,
     max_depth: int = MAX_CALLS,
+    seconds: float = MAX_SECONDS,
 ) -> Run:
     """Run a program. Raises RunError if it fails, and RunLimit if it goes on for too long."""
-    require_program(program)
+    verify(program)
     machine = getattr(_latest, "machine", None)
     if machine is None or machine.program is not program:
         machine = _latest.machine = _Machine(program)
-    return machine.run(inputs, max_steps, max_depth)
+    machine.start(max_steps, max_depth, seconds)
+    return machine.run(inputs)
 
 
 _latest = threading.local()  # a judge runs one program many times, and it is translated only once
@@ -88,7 +85,6 @@ class _Machine(Runtime):
     """A program as Python functions, the makers of those, and the state that they work on."""
 
     def __init__(self, program: Program) -> None:
-        verify(program)
         self.program = program
         self.globals: Frame = {}
         self.bodies: dict[str, Code] = {}
@@ -98,8 +94,7 @@ class _Machine(Runtime):
                 self.bodies[name] = self.block(function.body, by_name[name])
             self.main = self.block(program.main, by_name[None])
 
-    def run(self, inputs: Mapping[str, Value] | None, max_steps: int, max_depth: int) -> Run:
-        self.start(max_steps, max_depth)
+    def run(self, inputs: Mapping[str, Value] | None) -> Run:
         self.depth = self.line = 0
         self.globals.update(checked_inputs(self.program.inputs, inputs))
         try:
@@ -117,20 +112,16 @@ class _Machine(Runtime):
         raise stopped  # out here, so that it does not keep a traceback of every call in progress
 
     def block(self, block: Block, scope: Scope) -> Code:
-        compiled = [
-            (statement.line, _size(statement), self.statement(statement, scope))
-            for statement in block
-        ]
+        compiled = [(statement.line, self.statement(statement, scope)) for statement in block]
         if not compiled:  # so that an empty loop takes steps too
-            compiled = [(0, 0, lambda frame: None)]
+            compiled = [(0, lambda frame: None)]
 
         def run_block(frame: Frame) -> Any:
-            for line, work, code in compiled:
+            for line, code in compiled:
                 self.line = line or self.line
+                if self.steps >= self.next_check:
+                    self.check_limits()
                 self.steps += 1
-                self.work += work
-                if self.steps > self.max_steps or self.work > self.max_work:
-                    raise self.too_long()
                 if jump := code(frame):
                     return jump
             return None
@@ -183,7 +174,6 @@ class _Machine(Runtime):
                 if (jump := body(frame)) and jump != CONTINUE:
                     return jump if jump == RETURN else None
                 self.line = loop.line
-                self.work += loop.condition.size
             return None
 
         return run_while
@@ -194,11 +184,7 @@ class _Machine(Runtime):
 
         def run_for(frame: Frame) -> Any:
             home = frame if scope.is_local(loop.variable) else self.globals
-            first, last, stride = start(frame), stop(frame), step(frame)
-            self.spend(work_of("//", (last - first, stride)))  # to find the number of turns
-            turn = work_of("+", (first, last)) - PLAIN_WORK
-            for home[loop.variable] in range(first, last, stride):
-                self.work += turn
+            for home[loop.variable] in range(start(frame), stop(frame), step(frame)):
                 if (jump := body(frame)) and jump != CONTINUE:
                     return jump if jump == RETURN else None
             return None
@@ -225,26 +211,13 @@ class _Machine(Runtime):
             case "call", arguments:
                 names = [name for name, _ in scope.functions[value].parameters]
                 return self.call(value, list(zip(names, arguments, strict=True)))
-            case _, operands:
-                return self.operation(scope.operator(term), operands)
+            case _, [only]:
+                function = scope.operator(term).function
+                return lambda frame: function(only(frame))
+            case _, [left, right]:
+                function = scope.operator(term).function
+                return lambda frame: function(left(frame), right(frame))
         raise AssertionError(term)
-
-    def operation(self, row: Operator, operands: list[Code]) -> Code:
-        function, quick, left, right = row.function, row.on_small_ints, operands[0], operands[-1]
-        if quick:
-
-            def run_on_ints(frame: Frame) -> Any:
-                first, second = left(frame), right(frame)
-                if first.bit_length() + second.bit_length() <= SMALL_BITS:
-                    return quick(first, second)
-                return self.compute(row, first, second)
-
-            return run_on_ints
-        if row.varies_in_work:
-            return lambda frame: self.compute(row, *[operand(frame) for operand in operands])
-        if len(operands) == 1:
-            return lambda frame: function(left(frame))
-        return lambda frame: function(left(frame), right(frame))
 
     def chain(self, term: Term, operands: list[Code], scope: Scope) -> Code:
         pairs = pairwise(map(scope.type_of, term.args))
@@ -255,7 +228,7 @@ class _Machine(Runtime):
             left = operands[0](frame)
             for row, operand in links:
                 right = operand(frame)
-                if not self.compute(row, left, right):
+                if not row.function(left, right):
                     return False
                 left = right
             return True
@@ -273,11 +246,6 @@ class _Machine(Runtime):
             return inner.get(RETURN)
 
         return run_call
-
-
-def _size(statement: Statement) -> int:
-    """The number of nodes in its own expressions, which is the work of running it once."""
-    return sum(term.size for term in expressions(statement))
 
 
 def _returning(result: Code) -> Code:

@@ -21,7 +21,6 @@ from course.mini.types import Scope, typings
 from course.terms import Term, TooDeep, hole, subterms, transform
 from course.tokens import Token, Tokens
 
-MAX_RULES = 1_000
 MAX_HOLES = 6  # each one multiplies the choices of types by four
 MAX_CONDITIONS = 8  # each one doubles the ways in which a rule's operands may run
 MAX_NODES = 100  # on each side
@@ -35,8 +34,6 @@ def parse_rules(text: str, safe: bool = True) -> Rules:
     while tokens.next.kind != "end":
         if not tokens.skip("\n"):
             found.append(_rule(tokens))
-        if len(found) > MAX_RULES:
-            raise LimitError(f"there are more rules than the limit of {MAX_RULES:,}")
     return Rules(found, safe)
 
 

@@ -1,6 +1,6 @@
 """The list of passes, and Mini as the pipeline and the explorer see it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from course import debug, pipeline, source
 from course.language import Language, Pass
@@ -10,7 +10,6 @@ from course.mini.graph import tree
 from course.mini.judge import judge
 from course.mini.notation import parse_rules
 from course.mini.parser import parse, verify
-from course.mini.rewriting import PropagatingRules, Rules
 from course.mini.shrinking import smaller
 from course.mini.syntax import (
     Program,
@@ -65,25 +64,7 @@ def statistics(program: Program) -> dict[str, int]:
     }
 
 
-class _Mini(Language[Program]):
-    def stages(
-        self, passes: Sequence[Pass[Program]]
-    ) -> tuple[list[Pass[Program]], list[Pass[Program]]]:
-        """Rules that come straight after propagation go on propagating. No others do.
-
-        Every run of a list of passes comes through here, so all take the same steps.
-        """
-        repeated, last = super().stages(passes)
-        for place, rules in enumerate(repeated):
-            if type(rules) is Rules or type(rules) is PropagatingRules:  # not a student's subclass
-                follows = place > 0 and repeated[place - 1] is propagate_constants
-                kind = PropagatingRules if follows else Rules
-                if type(rules) is not kind:
-                    repeated[place] = kind(rules, rules.safe, rules.__name__)
-        return repeated, last
-
-
-LANGUAGE = _Mini(
+LANGUAGE = Language(
     name="mini",
     program_type=Program,
     parse=parse,

@@ -14,8 +14,8 @@ from course.mini.operators import BUILT_INS
 from course.mini.syntax import MAX_LITERAL_BITS, TYPES, InvalidProgram, Statement
 from course.terms import MAX_DEPTH, Term, TooDeep
 
-MAX_CHARACTERS = 1_000_000
-MAX_NODES = 150_000  # statements, and the nodes of their expressions
+MAX_CHARACTERS = 200_000
+MAX_NODES = 25_000  # statements, and the nodes of their expressions
 
 RESERVED = {*BUILT_INS, *TYPES, "print", "range"}
 

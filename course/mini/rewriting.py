@@ -7,17 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
-from course.edit import GROWING, Edit, NoFixedPoint, edits, polish, size_ceiling, traverse
-from course.errors import CourseError, brief, listed
-from course.mini.constants import fold, propagate
+from course.edit import Edit, NoFixedPoint, edits, polish, traverse
+from course.errors import CourseError, LimitError, brief, listed
 from course.mini.editing import ExpressionStep, edit_expressions
-from course.mini.effects import changeable_globals, effect_of, first_effect, may_fail
+from course.mini.effects import calls_in, effect_of, may_fail
 from course.mini.hazards import Hazard, Trace, hazards, traces
 from course.mini.syntax import InvalidProgram, Program, Type, require_program
 from course.mini.types import Scope, typings
-from course.terms import Bindings, Term, TooDeep, hole, instantiate, match, subterms
+from course.terms import Bindings, Term, hole, instantiate, match, subterms
 
-MAX_SWEEPS = 400  # of one expression, not counting those that make it smaller than ever
+MAX_SWEEPS = 200  # of one expression
 
 
 @dataclass(frozen=True, repr=False)
@@ -141,8 +140,7 @@ def _risks(side: Term, bindings: Bindings, scope: Scope) -> list[Term]:
 def _sensitive_operands(bindings: Bindings, site: Site) -> dict[Term, str]:
     """The holes for which it matters when and how often they run, each with the reason."""
     found = {}
-    effects = [first_effect(operand, site.scope) for operand in bindings.values()]
-    has_call = any(effect and effect.op == "call" for effect in effects)
+    has_call = any(map(calls_in, bindings.values()))
     for hole_name, operand in bindings.items():
         if effect := effect_of(operand, site.scope):
             found[hole(hole_name)] = f"{quote(operand)} {effect}"
@@ -156,7 +154,7 @@ def _sensitive_operands(bindings: Bindings, site: Site) -> dict[Term, str]:
 def at_sites(step: Callable[[Term, Site], Edit[Term]], program: Program) -> ExpressionStep:
     """Make a step for the whole expressions of this program from one that wants their sites."""
     require_program(program)
-    changeable = changeable_globals(program)
+    changeable = frozenset[str]().union(*(f.globals_written for f in program.functions.values()))
     return lambda term, scope, line: step(term, Site(scope, line, changeable))
 
 
@@ -224,51 +222,20 @@ class Rules(Sequence[Rule]):
         return None
 
     def exhaust(self, fired: list[Firing], term: Term, site: Site) -> Edit[Term]:
-        """Rewrite one expression. If that does not end, name the rules of the last sweeps."""
-        starts: list[int] = []  # how many firings came before each sweep
-        ceiling = size_ceiling(term.size)
+        """Rewrite one expression. If that does not end, name the rules that fired last."""
+        earlier = len(fired)
 
         def step(node: Term) -> Term | None:
             result = self.improve(fired, site, node)
-            if result and result.size > ceiling:  # one sweep can double the size at every level
-                raise NoFixedPoint(GROWING)
+            if result and result.size > 1_000 + 20 * term.size:  # a sweep may double it many times
+                raise NoFixedPoint("the expression keeps growing")
             return result
 
-        def sweep(term: Term) -> Edit[Term]:
-            starts.append(len(fired))
-            return transform_values(edits(step), term)
-
         try:
-            result = polish(sweep, term, lambda term: term.size, patience=MAX_SWEEPS)
-        except TooDeep:
-            if len(fired) == starts[0]:
-                raise
-            last_two = starts[-2:]
-            raise _blame(NoFixedPoint(GROWING), fired[last_two[0] :]) from None
-        except NoFixedPoint as error:
-            raise _blame(error, fired[starts[-error.rounds] :]) from None
+            result = polish(partial(transform_values, edits(step)), term, MAX_SWEEPS)
+        except (NoFixedPoint, LimitError) as error:
+            reason = error.reason if isinstance(error, NoFixedPoint) else str(error)
+            later_half = fired[(earlier + len(fired)) // 2 :]
+            guilty = listed({f"`{firing.rule}`": None for firing in later_half} or ["a rule"])
+            raise NoFixedPoint(f"{reason} at {site}, because of {guilty}") from None
         return Edit(result, dirty=result is not term)
-
-
-class PropagatingRules(Rules):
-    """Apply rewrite rules, and fold and propagate at once each literal that they make.
-
-    It is safe, and ends, if the rules are and do. Apart, rules and propagation would take a round
-    for each link of a chain such as `x1 = x0 * u`, `x2 = x1 * u`, where x0 is 0.
-    """
-
-    def run(self, program: Program, fired: list[Firing]) -> Program:
-        return propagate(program, then=at_sites(partial(self.exhaust, fired), program))
-
-    def improve(self, fired: list[Firing], site: Site, term: Term) -> Term | None:
-        return fold(term) or super().improve(fired, site, term)
-
-
-def _blame(error: NoFixedPoint, last: list[Firing]) -> NoFixedPoint:
-    """The same error, with the place and the rules that are at fault."""
-    if not last:
-        return error
-    if error.reason == GROWING:
-        last = [firing for firing in last if firing.after.size > firing.before.size] or last
-    guilty = listed({f"`{firing.rule}`": None for firing in last})
-    return NoFixedPoint(f"{error.reason} at {last[0].site}, because of {guilty}")

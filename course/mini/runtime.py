@@ -1,22 +1,26 @@
 """What a run needs, whether it is of a Mini tree or of bytecode: output, limits and endings."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from course.errors import CourseError, LimitError, brief, did_you_mean, require_whole
-from course.mini.operators import FAILURES, MAX_INT_BITS, Operator, type_of_value, work_of
+from course.errors import (
+    CourseError,
+    LimitError,
+    brief,
+    did_you_mean,
+    require_seconds,
+    require_whole,
+)
+from course.mini.operators import FAILURES, MAX_INT_BITS, type_of_value
 from course.mini.syntax import Type, Value
 
-MAX_STEPS = 5_000_000  # the caller may allow more
-MAX_CALLS = 1_000  # calls in progress at once; the caller may allow more, up to the next figure
+# The caller may allow more of the first three.
+MAX_STEPS = 5_000_000
+MAX_SECONDS = 30  # of the processor's time. A step on huge integers takes far longer than others
+MAX_CALLS = 1_000  # in progress at once
 MOST_CALLS = 200_000
 MAX_OUTPUT = 10_000_000  # characters
-
-# One step can take very long, if it has huge integers or a huge expression. So a run also has a
-# limit on its work. A unit of work is about what it takes to add two small numbers.
-WORK_PER_STEP = 8  # for each step that is allowed
-FREE_WORK = 100_000  # on top of that
 
 
 @dataclass(frozen=True)
@@ -61,12 +65,12 @@ STOPS = (LimitError, Stuck, *FAILURES)  # all that can end a run early
 class Runtime:
     """The part of a run's state that Mini's interpreter and the bytecode machine have in common."""
 
-    def start(self, max_steps: int, max_depth: int) -> None:
+    def start(self, max_steps: int, max_depth: int, seconds: float) -> None:
         """Get ready for a new run."""
         self.max_steps = require_whole("max_steps", max_steps)
         self.max_depth = require_whole("max_depth", max_depth, 0, MOST_CALLS)
-        self.max_work = FREE_WORK + WORK_PER_STEP * self.max_steps
-        self.steps = self.work = self.printed = 0
+        self.seconds, self.began = require_seconds(seconds), time.thread_time()
+        self.steps = self.next_check = self.printed = 0
         self.pieces: list[str] = []
 
     @property
@@ -82,31 +86,19 @@ class Runtime:
         self.write(end)
 
     def write(self, text: str) -> None:
-        if text:
-            self.printed += len(text)
-            if self.printed > MAX_OUTPUT:
-                raise LimitError(f"the output passed the limit of {MAX_OUTPUT:,} characters")
-            self.pieces.append(text)
-            self.spend(len(text))
+        self.printed += len(text)
+        if self.printed > MAX_OUTPUT:
+            raise LimitError(f"the output passed the limit of {MAX_OUTPUT:,} characters")
+        self.pieces.append(text)
 
-    def compute(self, row: Operator, *operands: Any) -> Any:
-        """Apply an operator, and count the work."""
-        self.spend(work_of(row.op, operands))
-        return row.function(*operands)
-
-    def spend(self, work: int) -> None:
-        self.work += work
-        if self.work > self.max_work:
-            raise self.too_long()
-
-    def too_long(self) -> LimitError:
-        """The error for a run that has used up its steps or its work."""
-        if self.work > self.max_work:
-            done = f"{self.steps:,} steps that were more work than {self.max_steps:,} plain ones"
-        else:
-            done = f"{self.max_steps:,} steps"
-        advice = "is there an endless loop? If not, give run() a larger max_steps"
-        return LimitError(f"stopped after {done}; {advice}")
+    def check_limits(self) -> None:
+        """Refuse a step too many, or too late. It is called again when `next_check` are done."""
+        advice = "is there an endless loop? If not, give run()"
+        if self.steps >= self.max_steps:
+            raise LimitError(f"stopped after {self.steps:,} steps; {advice} a larger max_steps")
+        if time.thread_time() - self.began > self.seconds:
+            raise LimitError(f"stopped after {self.seconds:g} seconds; {advice} more seconds")
+        self.next_check = min(self.max_steps, self.steps + 200)
 
     def too_deep(self) -> LimitError:
         """The error for one call too many."""

@@ -57,16 +57,6 @@ class Statement:
         for block in blocks(self):
             _require_block(block)
 
-    @cached_property
-    def falls_through(self) -> bool:
-        """False if running this cannot lead to the statement after it."""
-        match self:
-            case If(_, then, otherwise):
-                return falls_through(then) or falls_through(otherwise)
-            case While(condition, body):
-                return condition != TRUE or _breaks(body)
-        return not isinstance(self, Break | Continue | Return)
-
     def __repr__(self) -> str:
         return repr(Program((self,)))
 
@@ -215,8 +205,6 @@ class Program:
         return Program, (self.body,)  # another process hashes strings differently
 
     def __repr__(self) -> str:
-        from course.mini.printing import lines  # which builds on this module
-
         return "\n".join(text for text, _ in lines(self.body)).strip("\n").replace("\n\n\n", "\n\n")
 
 
@@ -275,19 +263,6 @@ def blocks(statement: Statement) -> tuple[Block, ...]:
     return ()
 
 
-def possible_blocks(statement: Statement) -> tuple[Block, ...]:
-    """Those of a statement's blocks that its literals do not rule out."""
-    match statement:
-        case If(Term("literal", value=condition), then, otherwise):
-            return (then if condition else otherwise,)
-        case While(condition) if condition == FALSE:
-            return ()
-        case For(_, start, stop, step) if start.op == stop.op == step.op == "literal":
-            if step.value != 0 and not range(start.value, stop.value, step.value):
-                return ()
-    return blocks(statement)
-
-
 def statements(block: Block) -> Iterator[Statement]:
     """Every statement of a block, however deep, in the order of the text."""
     stack = list(reversed(block))
@@ -331,7 +306,15 @@ def assigned(block: Block) -> set[str]:
 
 def falls_through(block: Block) -> bool:
     """False if running the block cannot lead to the statement after it."""
-    return all(statement.falls_through for statement in block)
+    for statement in block:
+        match statement:
+            case If(_, then, otherwise) if not (falls_through(then) or falls_through(otherwise)):
+                return False
+            case While(condition, body) if condition == TRUE and not _breaks(body):
+                return False
+            case Break() | Continue() | Return():
+                return False
+    return True
 
 
 def _breaks(block: Block) -> bool:
@@ -340,3 +323,58 @@ def _breaks(block: Block) -> bool:
         any(map(_breaks, blocks(inner))) if isinstance(inner, If) else isinstance(inner, Break)
         for inner in block
     )
+
+
+# Back to text
+
+
+def heading(statement: Statement) -> str:
+    """A statement's first line, without the colon that would open a block."""
+    match statement:
+        case Assign(targets, values):
+            return f"{', '.join(targets)} = {', '.join(map(repr, values))}"
+        case Call(call):
+            return repr(call)
+        case Print(values, end):
+            ending = [] if end == NEWLINE else [f"end={end}"]
+            return f"print({', '.join([*map(repr, values), *ending])})"
+        case If(condition):
+            return f"if {condition}"
+        case While(condition):
+            return f"while {condition}"
+        case For(variable, start, stop, step):
+            bounds = [stop] if start == literal(0) else [start, stop]
+            bounds = bounds if step == literal(1) else [start, stop, step]
+            return f"for {variable} in range({', '.join(map(repr, bounds))})"
+        case Return(Term() as value):
+            return f"return {value}"
+        case Input(name, kind):
+            return f"{name}: {kind}"
+        case Function(name, parameters, result):
+            listed = ", ".join(f"{parameter}: {kind}" for parameter, kind in parameters)
+            return f"def {name}({listed})" + (f" -> {result}" if result else "")
+    return type(statement).__name__.lower()
+
+
+def lines(block: Block) -> Iterator[tuple[str, Statement | None]]:
+    """Each line of a block's source, with the statement that starts on it, if one does."""
+    for statement in block:
+        colon = ":" if blocks(statement) else ""
+        first = (heading(statement) + colon, statement)
+        match statement:
+            case Function(globals=names, body=body):
+                declared = [(f"    global {', '.join(names)}", None)] if names else []
+                yield from [("", None), first, *declared, *_indented(body), ("", None)]
+            case If(_, then, (If() as another,)):
+                (text, _), *rest = lines((another,))
+                yield from [first, *_indented(then), (f"el{text}", another), *rest]
+            case If(_, then, otherwise) if otherwise:
+                yield from [first, *_indented(then), ("else:", None), *_indented(otherwise)]
+            case If(then=body) | While(body=body) | For(body=body):
+                yield from [first, *_indented(body)]
+            case _:
+                yield first
+
+
+def _indented(block: Block) -> list[tuple[str, Statement | None]]:
+    return [(f"    {text}", statement) for text, statement in lines(block)] or [("    pass", None)]

@@ -4,7 +4,6 @@ from collections import ChainMap, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
 
 from course.errors import listed, plural
 from course.mini.operators import NUMBERS, OPERATORS, Operator, type_of_value
@@ -41,7 +40,6 @@ class Scope:
     functions: Mapping[str, Function] = field(default_factory=dict)
     function: Function | None = None
     locals: dict[str, Type] = field(default_factory=dict)
-    effects: dict[Term, Term | None] = field(default_factory=dict)  # `first_effect` keeps these
     _known: dict[Term, Type] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -57,6 +55,10 @@ class Scope:
 
     def is_local(self, name: str) -> bool:
         return self.function is not None and name in self.function.locals
+
+    def full_name(self, name: str) -> str:
+        """A name that tells a local from a global, and from another function's local."""
+        return f"{self.function.name}.{name}" if self.function and self.is_local(name) else name
 
     def type_of(self, term: Term) -> Type:
         """The type of an expression. Raises InvalidProgram if it has none."""
@@ -231,25 +233,23 @@ def scopes(program: Program) -> Mapping[str | None, Scope]:
 @lru_cache(maxsize=8)
 def _scopes(program: Program) -> Mapping[str | None, Scope]:
     """A global may get its type in any function, so a body that meets an unknown name waits there
-    until another has given it one. If none does, the name is really unknown.
+    while the others go on. If none gets any further, the name is really unknown.
     """
     globals_ = dict(program.inputs)
     found: dict[str | None, Scope] = {None: Scope(globals_, program.functions)}
-    ready = deque([(found[None], deque(statements(program.main)))])
+    unchecked = {found[None]: deque(statements(program.main))}
     for name, function in program.functions.items():
         found[name] = Scope(globals_, program.functions, function, dict(function.parameters))
-        ready.append((found[name], deque(statements(function.body))))
-    waiting: dict[Term | Statement, list[tuple[Scope, deque[Statement]]]] = {}
-    while ready:
-        (scope, unchecked), known = ready.popleft(), len(globals_)
-        try:
-            while unchecked:
-                _check_statement(unchecked[0], scope)
-                unchecked.popleft()
-        except UnknownName as mistake:
-            waiting.setdefault(mistake.node, []).append((scope, unchecked))
-        for learned in islice(reversed(globals_), len(globals_) - known):
-            ready += waiting.pop(Term("name", value=learned), [])
-    for (scope, unchecked), *_ in waiting.values():
-        _check_statement(unchecked[0], scope)  # which raises its mistake again
+        unchecked[found[name]] = deque(statements(function.body))
+    while left := sum(map(len, unchecked.values())):
+        unknown = []
+        for scope, waiting in unchecked.items():
+            try:
+                while waiting:
+                    _check_statement(waiting[0], scope)
+                    waiting.popleft()
+            except UnknownName as mistake:
+                unknown.append(mistake)
+        if left == sum(map(len, unchecked.values())):
+            raise unknown[0]
     return found

@@ -4,7 +4,7 @@ import random
 from importlib import resources
 
 from course import bytecode, mini
-from course.bytecode.instructions import FORMS, SHAPES
+from course.bytecode.operations import OPERATIONS, SHAPES
 from course.mini.samples import example_names
 
 
@@ -81,7 +81,7 @@ def jumble(seed):
     """Well-typed instructions of every kind, chosen by chance. It may fail, or never end."""
     chance, labels = random.Random(seed), ["A", "B", "A.1", "entry.1"]
     registers = {kind: [f"{kind}1", f"{kind}2", f"%{n}"] for n, kind in enumerate(LITERALS)}
-    forms = [form for form in FORMS if {"source", "literal"} & set(SHAPES[form[0]])]
+    forms = [form for form in OPERATIONS if {"source", "literal"} & set(SHAPES[form[0]])]
     forms = [form for form in forms if form[0] != "setglobal"] + [("jmpt", ""), ("jmp", "")] * 5
 
     def instruction(op, kind):
@@ -92,7 +92,7 @@ def jumble(seed):
                 words.append(chance.choice(registers[chance.choice(form.accepts(position))]))
                 position += 1
             elif part == "destination":
-                words.append(chance.choice(registers[form.result_type]))
+                words.append(chance.choice(registers[form.operation.gives]))
             elif part == "type":
                 words.append(kind)
             else:

@@ -6,7 +6,6 @@ import pytest
 from course import CourseError, bytecode, mini
 from course.bytecode import Instruction, analyses
 from course.bytecode.instructions import lit
-from course.bytecode.machine import Machine
 from course.bytecode.optimizer import TRIALS
 from course.errors import LimitError, SourceError
 from tests.bytecode.support import body, executed, lowered, main
@@ -28,8 +27,8 @@ def test_only_a_variable_that_a_function_touches_is_a_global():
 
 
 def test_labels_are_neither_length_nor_steps():
-    code = main("label A; jmp B; label B; label C")
-    assert len(code) == bytecode.run(code).steps == 2
+    code = main("label A; jmp C; label B; print; label C; jmp D; label D")
+    assert (len(code), bytecode.run(code).steps) == (3, 2)
 
 
 def test_the_step_limit_is_exact_and_keeps_the_output():
@@ -72,9 +71,11 @@ def test_the_deepest_programs_lower():
     ("instructions", "words"),
     [
         ("neg int a b", "b holds no value"),
-        ("lit real b 1.0; neg int a b", "b holds a value of type real"),
-        ("lit int c 1; jmpt c L; label L", "c holds a value of type int"),
-        ("lit int a 1; bind int a; do <main>", r"takes \(\), not \(int\)"),
+        (
+            "lit real b 1.0; lit bool c True; jmpt c L; lit int b 1; label L; neg int a b",
+            "b holds a value of type real",
+        ),
+        ("lit int a 1; bind int a; neg int a a; do <main>", r"takes \(\), not \(int\)"),
         ("lit int a -1; pow int a a a", "exponent is negative"),
         ("lit int a 0; mod int a a a", "at 'mod int a a a': division by zero"),
     ],
@@ -122,8 +123,13 @@ def test_text_as_people_save_it(tmp_path):
         ("lit str a 'open", 3, "a literal"),
         ("lit int a " + "9" * 5000, 3, "a literal"),
         ("label top; jmp tp", 4, "did you mean 'top'"),
-        ("label A; label A", 3, "taken"),
-        ("label entry", 3, "taken"),
+        ("label A; label A", 4, "twice"),
+        ("label entry", 3, "twice"),
+        ("jmp entry", 3, "no label 'entry'"),
+        ("lit str a 'x'; add int b a a", 4, "a holds a value of type str"),
+        ("lit int a 1; lit str a 'x'; label L; add int b a a", 6, "a holds a value of type str"),
+        ("lit int c 1; jmpt c L; label L", 4, "c holds a value of type int"),
+        ("lit int a 1; bind int a; do <main>", 5, r"takes \(\), not \(int\)"),
         ("getglobal int a g", 3, "global int g"),
         ("do f", 3, "no function 'f'"),
         ("ret int", 3, "void"),
@@ -181,21 +187,18 @@ def test_a_wrong_pass_is_caught_and_the_code_shrunk():
     fault = bytecode.find_fault(code, [bytecode.peephole, subtract])
     assert fault.name == "subtract"
     assert len(fault.program) <= 6
-    assert "not valid bytecode" in bytecode.find_fault(code, [scramble]).problem
+    assert "the form of this instruction" in bytecode.find_fault(code, [scramble]).problem
     assert bytecode.find_fault(code, bytecode.PASSES) is None
 
 
-@pytest.mark.parametrize("step", ["c = a // b", "c = b * b", "c = -a", "c = a * a", "c = a < a"])
-def test_work_on_huge_integers_stops_a_run_sooner(step):
-    machine = Machine(lowered(f"{HUGE}while True:\n    {step}"), max_steps=10_000)
-    with pytest.raises(mini.RunLimit, match="more work"):
-        machine.run(until=3_000)
-
-
-def test_using_an_integer_that_is_too_large_is_work_too():
-    code = main("lit int n 999999; pow int x n n; label L; neg int y x; jmp L")
-    with pytest.raises(mini.RunLimit, match="bits"):
-        bytecode.run(code, max_steps=10_000)
+def test_the_clock_stops_slow_steps_on_both_machines():
+    program = mini.parse(f"{HUGE}while True:\n    c = a // b")
+    for run in (partial(mini.run, program), partial(bytecode.run, bytecode.lower(program))):
+        with pytest.raises(mini.RunLimit, match=r"after 0.01 seconds"):
+            run(seconds=0.01)
+        for wrong in (None, 0, "9", float("nan"), True):
+            with pytest.raises(CourseError, match="seconds must be"):
+                run(seconds=wrong)
 
 
 def test_the_judge_soon_gives_up_on_huge_integers():
@@ -226,11 +229,11 @@ def test_both_machines_allow_as_many_calls():
 def test_code_that_is_too_long(monkeypatch):
     text = mini.example_text("gcd")
     written = str(lowered(text))
-    lines = len([line for line in written.split("\n") if line])
-    monkeypatch.setattr("course.bytecode.code.MAX_LINES", lines)
+    length = len(lowered(text))
+    monkeypatch.setattr("course.bytecode.code.MAX_INSTRUCTIONS", length)
     assert bytecode.parse(written.replace("\n", "\n # why\n\n")) == lowered(text)
-    monkeypatch.setattr("course.bytecode.code.MAX_LINES", lines - 1)
-    for make in (partial(lowered, text), partial(bytecode.parse, "?" + written)):
+    monkeypatch.setattr("course.bytecode.code.MAX_INSTRUCTIONS", length - 1)
+    for make in (partial(lowered, text), partial(bytecode.parse, written)):
         with pytest.raises(LimitError, match="longer than the limit"):
             make()
 
@@ -243,23 +246,17 @@ def test_code_that_is_too_long(monkeypatch):
         [Instruction("neg", "int", "a", ["b"])],
         [Instruction("neg", "int", "a", (1,))],
         [Instruction("label", argument=None)],
-        [Instruction("lit", "int", "a", (), 3)],
+        [Instruction("lit", "int", "a", (), 3.0)],
     ],
 )
 def test_a_pass_that_gives_no_instructions(result):
-    with pytest.raises(CourseError, match=r"expected|not valid"):
+    with pytest.raises(CourseError, match=r"expected|must be a tuple|not a literal"):
         bytecode.each_function(lambda function: result)(main(""))
 
 
 def test_a_lost_label_is_named():
-    code = bytecode.each_function(lambda function: function.instructions[1:])(
-        main("label L; jmp L")
-    )
-    for work in (bytecode.run, bytecode.optimize, *bytecode.LANGUAGE.all_passes):
-        with pytest.raises(CourseError, match="no label 'L'"):
-            work(code)
-    with pytest.raises(CourseError, match="no such label"):
-        analyses.liveness(code[bytecode.MAIN])
+    with pytest.raises(CourseError, match="no label 'L'"):
+        bytecode.each_function(lambda function: function.instructions[1:])(main("label L; jmp L"))
 
 
 def test_arguments_of_the_wrong_kind():

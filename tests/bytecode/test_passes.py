@@ -7,11 +7,11 @@ from course.bytecode.inlining import inline_calls
 from course.bytecode.jumps import lay_out_blocks, thread_jumps
 from course.bytecode.loops import hoist_invariants, rotate_loops
 from course.bytecode.passes import propagate_constants, propagate_copies, remove_dead_code
-from course.bytecode.registers import allocate_registers, interference, longest_lived
+from course.bytecode.registers import allocate_registers
 from course.bytecode.values import number_values, share_values
 from course.errors import LimitError
 from tests.bytecode import shapes
-from tests.bytecode.support import body, executed, lowered, main, tangle
+from tests.bytecode.support import body, executed, lowered, main
 
 START = "getglobal int u g; getglobal bool c h; "
 HEAD = "global int g\nglobal bool h\nfunction f() -> void\nret void"
@@ -35,7 +35,8 @@ CASES = [
     (
         thread_jumps,
         "lit bool d True; jmp T; print; label T; lit bool d False; jmpt d L; do f; label L",
-        "lit bool d True; jmp T.1; print; lit bool d False; jmpt d L; label T.1; do f; label L",
+        "lit bool d True; jmp T.1; print; label T; lit bool d False; jmpt d L; label T.1; do f; "
+        "label L",
     ),
     (lay_out_blocks, "not bool d c; jmpt d L; bind bool d; print; label L; do f", None),
     (remove_dead_code, f"lit int a 2; mod int x u a; {USE}", USE),
@@ -60,13 +61,13 @@ CASES = [
     (
         thread_jumps,
         "jmpt c A; print; label A; jmp B; print; label B; print",
-        "jmpt c B; print; jmp B; print; label B; print",
+        "jmpt c B; print; label A; jmp B; print; label B; print",
     ),
-    (thread_jumps, "jmp A; print; label A", "ret void; print"),
+    (thread_jumps, "jmp A; print; label A", "ret void; print; label A"),
     (
         thread_jumps,
         "lit bool c True; jmp T; label B; print; getglobal bool c h; label T; jmpt c B",
-        "lit bool c True; label B; print; getglobal bool c h; jmpt c B",
+        "lit bool c True; label B; print; getglobal bool c h; label T; jmpt c B",
     ),
     (lay_out_blocks, "jmp B; label A; do f; ret void; print; label B; print; jmp A", "print; do f"),
     (
@@ -78,7 +79,7 @@ CASES = [
     (
         rotate_loops,
         "label T; jmpt c E; print; jmp T; label E",
-        "jmp T; label T.1; print; label T; not bool %1 c; jmpt %1 T.1",
+        "jmp T; label T.1; print; label T; not bool %1 c; jmpt %1 T.1; label E",
     ),
     (
         hoist_invariants,
@@ -124,73 +125,25 @@ def test_allocation_drops_copies_and_keeps_parameters_apart():
     assert allocate_registers(code) == code
 
 
-def test_too_many_interferences(monkeypatch):
-    monkeypatch.setattr("course.bytecode.registers.MAX_INTERFERENCES", 100)
-    with pytest.raises(LimitError, match="100 interferences"):
-        interference(lowered(shapes.crowded(10))[bytecode.MAIN])
-
-
-def test_a_long_script_with_many_variables_is_not_refused(monkeypatch):
-    monkeypatch.setattr("course.bytecode.registers.MAX_INTERFERENCES", 60_000)
-    monkeypatch.setattr("course.bytecode.dataflow.MAX_FACTS", 300_000)
-    code = lowered(shapes.project(60))
+def test_ten_times_a_long_script_is_not_refused():
+    code = lowered(shapes.project(80))
+    assert len(code) > 3_000
     assert executed(bytecode.optimize(code), {"u": 3}) == executed(code, {"u": 3})
 
 
-def test_allocation_is_right_with_registers_left_out_of_the_graph(monkeypatch):
-    assert not longest_lived(lowered(shapes.crowded(20))[bytecode.MAIN])
-    monkeypatch.setattr("course.bytecode.registers.ROOM", 0)
-    monkeypatch.setattr("course.bytecode.registers.ROOM_EACH", 1)
-    for code in map(tangle, range(30)):
-        assert executed(allocate_registers(code), {"u": 2}) == executed(code, {"u": 2})
-    monkeypatch.setattr("course.bytecode.registers.ROOM_EACH", 0)
-    text = "def f(a: int, b: int) -> int:\n    return a if a > b else b - a\nprint(f(2, 7))"
-    assert longest_lived(lowered(text)["f"])
-    assert executed(allocate_registers(lowered(text))) == ("5\n", None)
+def test_hoisting_work_on_huge_integers_that_a_loop_skips_lets_the_program_finish():
+    inner = "    for j in range(u):\n        print(x * x % 10)\n"
+    text = f"u: int\nx = 7 ** 17000\nfor i in range(1000):\n    x += 1\n{inner}print('done')"
+    for code in hoist_invariants(lowered(text)), bytecode.optimize(lowered(text)):
+        assert executed(code, {"u": 0}) == ("done\n", None)
 
 
-def test_short_stretches_change_no_result(monkeypatch):
-    expected = [bytecode.optimize(tangle(seed)) for seed in range(40)]
-    monkeypatch.setattr("course.bytecode.dataflow.STRETCH", 2)
-    assert [bytecode.optimize(tangle(seed)) for seed in range(40)] == expected
-
-
-def test_a_loop_is_not_visited_again_for_each_way_back(monkeypatch):
-    monkeypatch.setattr("course.bytecode.dataflow.MAX_VISITS", 5)
-    ways_back = "; ".join(f"lit int x {n}; jmpt c L; {SHOW}" for n in range(20))
-    propagate_constants(main(f"{START}label L; {ways_back}", HEAD))
-
-
-def test_loops_nested_too_deeply():
-    def nested(depth):
-        labels = "".join(f"label L{n}; print; " for n in range(depth))
-        return main(START + labels + "; ".join(f"jmpt c L{n}" for n in range(depth)[::-1]), HEAD)
-
-    hoist_invariants(nested(100))
-    with pytest.raises(LimitError, match="nested more deeply"):
-        hoist_invariants(nested(101))
-
-
-@pytest.mark.parametrize("value", ["u * u", "(u * u + u) % 7 < 3"])
-def test_hoisting_a_product_that_a_loop_skips_passes_no_limit(value):
-    code = bytecode.optimize(lowered(f"u: int\nn: int\nfor i in range(n):\n    print({value})"))
-    assert executed(code, {"u": 2**60_000, "n": 0}) == ("", None)
-    with pytest.raises(LimitError, match="bits"):
-        bytecode.run(code, {"u": 2**60_000, "n": 1})
-
-
-def test_an_int_that_is_too_large_hides_no_failure():
-    with pytest.raises(LimitError, match="bits"):
-        bytecode.run(lowered("u: int\nx = float(u * u)\nprint(1)"), {"u": 2**60_000})
-
-
-def test_a_loop_that_is_slow_to_settle_is_widened(monkeypatch):
-    monkeypatch.setattr("course.bytecode.dataflow.MAX_VISITS", 15)
+def test_a_loop_that_settles_one_variable_a_sweep():
     code = bytecode.optimize(lowered(shapes.shifting(40)))
     assert executed(code, {"u": 50}) == ("9\n", None)
 
 
-def test_many_ways_back_to_a_header_are_no_reason_to_widen():
+def test_a_constant_survives_many_ways_back_to_a_header():
     skips = "".join(f"    if i == {n}:\n        continue\n" for n in range(30))
     code = lowered(f"u: int\nk = 6\nfor i in range(u):\n{skips}print(k * 7)")
     assert "42" in body(propagate_constants(code))
@@ -217,8 +170,7 @@ def test_an_inlined_function_keeps_its_registers_to_itself():
     assert executed(inline_calls(code)) == ("5 2 5\n", None)
 
 
-def test_a_copy_ends_in_a_stretch_that_names_only_its_original(monkeypatch):
-    monkeypatch.setattr("course.bytecode.dataflow.STRETCH", 1)
+def test_a_copy_ends_when_its_original_is_written():
     copies = "set int a u; set bool b c; lit int u 1; bind int a; bind bool"
     assert body(propagate_copies(main(f"{START}{copies} b", HEAD))) == f"{START}{copies} c"
 

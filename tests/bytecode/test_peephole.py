@@ -3,7 +3,7 @@ import random
 import pytest
 
 from course import CourseError, bytecode, source
-from course.bytecode.windows import Peephole
+from course.bytecode.peepholes.engine import Peephole
 from course.errors import SourceError
 from tests.bytecode.support import body, executed, lowered, main
 

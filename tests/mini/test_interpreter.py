@@ -1,4 +1,3 @@
-import re
 import sys
 from itertools import product
 
@@ -99,29 +98,6 @@ def test_inputs():
 def test_a_run_is_stopped_at_a_limit(text, words):
     with pytest.raises(LimitError, match=words):
         mini.run(mini.parse(text), max_steps=10_000)
-
-
-@pytest.mark.parametrize(
-    ("loop", "turns"),
-    [
-        ("while True: c = a // b", 5),
-        ("while True: c = b * b", 5),
-        ("while True: c = 3 ** 60000", 20),
-        ("while True: c = -a", 500),
-        ("while a == a: pass", 500),
-        ("while a <= a <= a: pass", 500),
-        ("for i in range(a, a + a): pass", 500),
-        ("while True:\n    for i in range(0, a, b): break", 9),
-        ("while True: c = " + " + ".join("1" * 100), 1_000),
-        ("while 0 < " + " + ".join("1" * 100) + ": pass", 1_000),
-        (f"while True: print('{'x' * 1_000}')", 200),
-    ],
-    ids=range(11),
-)
-def test_costly_steps_are_stopped_sooner(loop, turns):
-    with pytest.raises(mini.RunLimit, match="more work than 10,000 plain ones") as caught:
-        mini.run(mini.parse(f"a = 3 ** 63000\nb = 7 ** 17000\n{loop}"), max_steps=10_000)
-    assert int(re.search(r"after ([\d,]+)", str(caught.value))[1].replace(",", "")) <= turns + 2
 
 
 def test_steps_count_statements_however_large_the_integers():

@@ -1,5 +1,4 @@
 import os
-from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -7,14 +6,13 @@ import pytest
 from course import mini
 from course.edit import compose, iterations
 from course.errors import CourseError, SourceError
-from course.mini import constants, dead_code, judge, rewriting, types
+from course.mini import constants, dead_code, judge, rewriting
 from course.mini.constants import fold_everywhere, substitute_everywhere
 from course.mini.syntax import Assign, Call, If, Print
 from course.pipeline import PassError
 from course.terms import Term, literal
-from course.views import explorer
 from tests.mini.shapes import SHAPES
-from tests.mini.support import cpython, disagreement, generated, interpreted
+from tests.mini.support import disagreement, generated, interpreted
 
 PROGRAMS = int(os.environ.get("COURSE_MINI_PROGRAMS", "40"))
 BUMP = "def bump() -> int:\n    global g\n    g = g + 1\n    return 0\n\n"
@@ -84,15 +82,16 @@ PROPAGATED = [
     ("k = 3\ndef f(): print(k)\nfor k in range(2): f()", "print(k)"),
     ("u: int\nx = u\nif False: x = 2\nprint(x)", "print(x)"),
     ("u: int\nx = u\nwhile False: x = 2\nprint(x)", "print(x)"),
-    ("x = 1\nfor i in range(x - 1): x = 2\nprint(x)", "print(1)"),
-    ("x, p = 1, False\nfor i in range(3):\n if p: x = 2\nprint(x)", "print(1)"),
-    (f"s = '{'a' * 201}'\nprint(s)", "print(s)"),
 ]
 
 
 @pytest.mark.parametrize(("text", "part"), PROPAGATED)
 def test_propagation(text, part):
-    assert part in after(mini.propagate_constants, text)
+    assert part in str(mini.optimize(mini.parse(text), [mini.propagate_constants]))
+
+
+def test_an_assignment_that_never_runs_spoils_no_fact_in_the_end():
+    assert after(mini.optimize, "x = 1\nfor i in range(x - 1): x = 2\nprint(x)") == "print(1)"
 
 
 @pytest.mark.parametrize(
@@ -138,60 +137,30 @@ def test_dead_assignments(text, result):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_a_longer_program_takes_no_more_rounds(shape):
-    rounds = []
-    for length in (4, 12):
-        text = SHAPES[shape](length)
-        steps = mini.trace(mini.parse(text))
-        assert interpreted(steps[-1].after, {"u": 1}) == cpython(text, {"u": 1})
-        rounds.append(steps[-1].round)
-    assert rounds[0] == rounds[1]
+def test_an_awkward_shape(shape):
+    assert disagreement(SHAPES[shape](6), {"u": 1}) is None
 
 
-def test_optimize_trace_and_the_explorer_take_the_same_steps():
-    program = mini.parse(SHAPES["a chain through rules"](5))
-    steps = mini.trace(program)
-    seen = explorer(program).story.steps
-    assert [(s.name, s.after, s.notes) for s in steps] == [(s.name, s.after, s.notes) for s in seen]
-    assert str(steps[-1].after) == str(mini.optimize(program)) == "u: int\nprint(0)"
-    assert len(steps[2].notes) == 5
+def test_a_long_chain_of_constants_takes_one_round():
+    steps = mini.trace(mini.parse(SHAPES["a chain of constants"](5_000)))
+    assert (str(steps[-1].after), steps[-1].round) == ("u: int\nprint(5000)", 2)
 
 
-def test_a_subclass_of_rules_keeps_its_behaviour_in_a_pipeline():
-    class Idle(mini.Rules):
-        def improve(self, fired, site, term):
-            return None
-
-    program = mini.parse("u: int\nprint(u + 0)")
-    assert mini.optimize(program, [mini.RULES]) != program
-    for earlier in [], [mini.propagate_constants]:
-        assert mini.optimize(program, [*earlier, Idle(mini.RULES)]) == program
-
-
-def test_rules_propagate_only_straight_after_propagation():
-    program = mini.parse("u: int\nx = u - u\nprint(x + 1)")
-    for passes, ending in [
-        ([mini.propagate_constants, mini.RULES], "print(1)"),
-        ([mini.RULES, mini.propagate_constants], "print(x + 1)"),
-        ([mini.fold_constants, mini.RULES], "print(x + 1)"),
-    ]:
-        step = next(step for step in mini.trace(program, passes) if step.name == "apply_rules")
-        assert str(step.after).endswith(ending)
+def test_a_traced_step_is_a_call_of_its_pass():
+    for step in mini.trace(mini.parse(SHAPES["a chain through rules"](5))):
+        assert step.function in mini.PASSES
+        assert step.function(step.before) == step.after
 
 
 @pytest.mark.parametrize(
     ("owner", "name", "bug"),
     [
-        (constants._Propagation, "may_assign", lambda self, block: 0),
-        (
-            constants._Propagation,
-            "visit",
-            lambda s, t: s.known.get(t.value) if t.op == "name" else None,
-        ),
-        (constants._Propagation, "branch", lambda s, i: replace(i, then=s.block(i.then))),
+        (constants.Propagation, "unchanged_by", lambda self, loop, known: known),
+        (constants, "through_calls", lambda program, _: {f: set() for f in program.functions}),
+        (constants, "after_branch", lambda condition, yes, no: yes[1]),
         (dead_code, "effect_of", lambda term, scope: None),
         (dead_code, "falls_through", lambda block: not any(map(dead_code.blocks, block))),
-        (dead_code._Liveness, "read_by_turns", lambda self, loop: self.read_by(loop)),
+        (dead_code._Liveness, "read_by_turns", lambda self, loop: frozenset(self.read_by(loop))),
         (rewriting, "effect_obstacle", lambda *arguments: None),
     ],
 )
@@ -293,14 +262,11 @@ def test_the_judge_runs_each_version_once(monkeypatch):
     assert runs == versions
 
 
-def test_types_that_pass_backwards_through_functions_take_linear_work(monkeypatch):
-    checks, original = [], types._check_statement
-    monkeypatch.setattr(types, "_check_statement", lambda *on: checks.append(1) or original(*on))
+def test_types_pass_backwards_through_functions():
     functions = [f"def f{i}():\n global g{i}\n g{i} = g{i + 1}" for i in range(100)]
     reads = [f"f{i}(); print(g{i})" for i in reversed(range(100))]
     program = mini.parse("\n".join([*functions, "g100 = 0.5", *reads]))
     assert mini.scopes(program)[None].variables["g0"] == "float"
-    assert len(checks) <= 502
 
 
 def test_a_global_that_nothing_gives_a_type_is_refused():

@@ -39,8 +39,7 @@ class MachineStepper(Dashboard):
         self._show()
 
     def _machine(self) -> Machine:
-        """A new run. Its `max_steps` is low so as to limit the work on huge integers."""
-        return Machine(self.code, self.inputs, max_steps=10 * MAX_STEPS)
+        return Machine(self.code, self.inputs, seconds=1)
 
     def _show(self) -> None:
         self.page.value = self.still().html

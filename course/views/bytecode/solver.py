@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets
 
 from course.bytecode import Analysis, Function
-from course.bytecode.dataflow import show, visits
+from course.bytecode.dataflow import show, slip_proof, visits
 from course.bytecode.graph import blocks
 from course.errors import listed, plural
 from course.guard import time_limit
@@ -27,8 +27,7 @@ class SolverStepper(Dashboard):
     def __init__(self, function: Function, analysis: Analysis[Any]) -> None:
         super().__init__()
         with time_limit(SECONDS):
-            steps = islice(visits(function, analysis), MAX_VISITS)
-            self.visits = [visit._replace(worklist=list(visit.worklist)) for visit in steps]
+            self.visits = list(islice(visits(function, slip_proof(analysis)), MAX_VISITS))
         self.function, self.forward = function, analysis.direction == "forward"
         self.stepper = Stepper(len(self.visits))
         self.message, self.last, self.question = (ipywidgets.HTML() for _ in range(3))

@@ -9,19 +9,13 @@ from typing import Any
 
 from course import terms
 from course.bytecode import safety
-from course.bytecode.code import MAIN, Code, Function
-from course.bytecode.graph import targets
-from course.bytecode.instructions import (
-    FORMS,
-    Instruction,
-    copy,
-    jump,
-    label,
-    literal,
-    type_word,
-)
+from course.bytecode.basic_blocks import split, targets
+from course.bytecode.code import MAIN, Code, Function, InvalidProgram
+from course.bytecode.graph import blocks
+from course.bytecode.instructions import Instruction, copy, jump, label, type_word
 from course.bytecode.machine import Machine
-from course.bytecode.rules import ANY, Rule, fill, parse_rule
+from course.bytecode.operations import OPERATIONS
+from course.bytecode.peepholes.notation import ANY, Rule, fill, parse_rule
 from course.errors import listed, plural
 from course.language import Judgement
 from course.mini.runtime import RunError, Stopped, Stuck
@@ -107,12 +101,12 @@ def _instances(rule: Rule, chance: random.Random) -> list[Bindings]:
 
 def _choices(pattern: Term, operations: set[str]) -> Iterator[tuple[Term, Term]]:
     """The parts of an instruction that decide its types, beside each way to fill them in."""
-    for op, kind in FORMS:
+    for op, kind in OPERATIONS:
         if op == "lit" and op in operations:
             _, type_part, _, literal_part = pattern.args
             is_hole = literal_part.op == "hole"
-            for value in map(literal, VALUES[kind]) if is_hole else [literal_part.value]:
-                if type_word(value.value) == kind:
+            for value in VALUES[kind] if is_hole else [literal_part.value]:
+                if type_word(value) == kind:
                     yield Term("", (type_part, literal_part)), _words(kind, value)
         elif op in operations:
             words = [op, kind] if kind else [op]
@@ -152,7 +146,7 @@ def _input_types(side: Sequence[Instruction]) -> dict[str, list[str]]:
                 inputs[register] = [kind for kind in so_far if kind in accepted]
             elif written[register] not in accepted:
                 inputs[register] = []
-        written[instruction.destination] = instruction.result_type
+        written[instruction.destination] = instruction.operation.gives
     return inputs
 
 
@@ -161,7 +155,7 @@ def _cases(side: Sequence[Instruction], most: int, chance: random.Random) -> lis
     values = {kind: list(pool) for kind, pool in VALUES.items()}
     for instruction in side:
         if instruction.op == "lit" and instruction.type in ("int", "real"):
-            number = instruction.argument.value
+            number = instruction.argument
             values[instruction.type] += [number, number - 1, number + 1]
     types = _input_types(side)
     pools = [[value for kind in kinds for value in values[kind]] for kinds in types.values()]
@@ -176,7 +170,7 @@ def _harness(side: Sequence[Instruction]) -> Code:
     body = [*_stand_ins(side), jump(onward)]
     for target in dict.fromkeys(targets(body)):
         body += [label(target), Instruction("ret", "void")]
-    return Code((Function(MAIN, (), "void", tuple(body)),))
+    return Code((Function(MAIN, (), "void", tuple(split(body))),))
 
 
 def _effects(machine: Machine) -> list[str]:
@@ -185,7 +179,10 @@ def _effects(machine: Machine) -> list[str]:
 
 def _behaviour(code: Code, registers: Mapping[str, Any], kept: Sequence[str]) -> str:
     """All that the rest of a program could see of a run, in words."""
-    machine = Machine(code)
+    try:
+        machine = Machine(code)
+    except InvalidProgram as error:
+        return f"{_STUCK} ({error.message})"
     frame = machine.frames[0]
     frame.registers.update(registers)
     try:
@@ -196,9 +193,7 @@ def _behaviour(code: Code, registers: Mapping[str, Any], kept: Sequence[str]) ->
         if not isinstance(error, RunError) or error.kind == Stuck.__name__:
             return f"{_STUCK} ({cause})"
         return f"{earlier}fails ({cause})"
-    if frame.too_large:
-        return f"{_STUCK} (an int is too large)"
-    way_out = frame.function.instructions[frame.position - 1].argument
+    way_out = next(name for name, span in blocks(frame.function).items() if frame.position in span)
     seen = [f"leaves {name} = {_exactly(frame.registers.get(name))}" for name in kept]
     seen += _effects(machine)
     seen += [f"passes on {_exactly(value)}" for value in frame.arguments]

@@ -15,19 +15,20 @@ The name is optional. In an instruction:
 
 import os
 import re
-from collections.abc import Sized
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from course import source, terms
-from course.bytecode.instructions import FINAL, FORMS, RESULT, SHAPES, Instruction, Literal
+from course.bytecode.basic_blocks import FINAL
+from course.bytecode.instructions import RESULT, Instruction
+from course.bytecode.operations import OPERATIONS, SHAPES
 from course.bytecode.parser import OPERAND_TYPES, read_literal, take_operation
-from course.errors import CourseError, LimitError, plural
+from course.errors import CourseError, plural
+from course.mini.syntax import Value
 from course.terms import Bindings, Term
 from course.tokens import Token, Tokens
 
 MAX_WINDOW = 4  # instructions on either side of a rule
-MAX_RULES = 200
 
 TOKEN = re.compile(
     r"""(?P<comment>\#(?![^\W\d]).*) | (?P<symbol>-->|[\[\]",:]) | (?P<word>[^\s\[\]",:]+)""",
@@ -58,6 +59,11 @@ class Rule:
 
     def match(self, window: list[Instruction]) -> Bindings | None:
         """What each hole must stand for to make the pattern equal these instructions."""
+        if len(window) < len(self.pattern):
+            return None
+        for instruction, operations in zip(window, self.operations, strict=True):
+            if instruction.op not in operations:
+                return None
         bindings: Bindings | None = {}
         for pattern, instruction in zip(self.pattern, window, strict=True):
             if bindings is not None and pattern is not ANY:
@@ -81,10 +87,14 @@ def _admits(hole: str, word: Term) -> bool:
     return not hole.startswith("#") or word.value != RESULT
 
 
+def _word(value: object) -> Term:
+    return Term("name", value=value)
+
+
 @lru_cache(maxsize=4096)
 def as_term(instruction: Instruction) -> Term:
     """An instruction in the form that the shared matcher works on."""
-    return Term("instruction", tuple(map(terms.name, [instruction.op, *instruction.words])))
+    return Term("instruction", tuple(map(_word, [instruction.op, *instruction.words])))
 
 
 def fill(side: tuple[Term, ...], bindings: Bindings) -> list[Instruction]:
@@ -102,14 +112,8 @@ def parse_rules(text: str) -> tuple[Rule, ...]:
     tokens, rules = Tokens(source.clean(text), TOKEN), list[Rule]()
     while tokens.next.kind != "end":
         rules.append(_RuleReader(tokens).rule())
-        require_few(rules)
         tokens.skip(",")
     return tuple(rules)
-
-
-def require_few(rules: Sized) -> None:
-    if len(rules) > MAX_RULES:
-        raise LimitError(f"there are more rules than the limit of {MAX_RULES:,}")
 
 
 def load_rules(path: str | os.PathLike[str]) -> tuple[Rule, ...]:
@@ -183,7 +187,7 @@ class _RuleReader:
             raise tokens.error(f"the form of this instruction is: {op} {' '.join(shape)}", first)
         if op not in SHAPES:
             head = self.hole(first, f"operation with {plural(shape.count('source'), 'source')}")
-        elif words and words[0].text in OPERAND_TYPES and (op, words[0].text) not in FORMS:
+        elif words and words[0].text in OPERAND_TYPES and (op, words[0].text) not in OPERATIONS:
             raise tokens.error(f"there is no instruction '{op} {words[0].text}'", words[0])
         else:
             head = terms.name(op)
@@ -195,7 +199,7 @@ class _RuleReader:
             return terms.name(text)
         if kind == "register" and text in ("0", RESULT):
             return terms.name(RESULT)
-        if kind == "literal" and (value := _literal(text)):
+        if kind == "literal" and (value := _literal(text)) is not None:
             return Term("name", value=value)
         return self.hole(token, kind)
 
@@ -220,11 +224,10 @@ class _RuleReader:
         return terms.hole(spelling)
 
 
-def _literal(text: str) -> Literal | None:
+def _literal(text: str) -> Value | None:
     """i'2, r'2 or b'True."""
     prefix, _, digits = text.partition("'")
     found = read_literal(digits)
-    if prefix == "r" and found and type(found.value) is int:
+    if prefix == "r" and type(found) is int:
         found = read_literal(f"{digits}.0")
-    wanted = {"i": int, "r": float, "b": bool}.get(prefix)
-    return found if found and type(found.value) is wanted else None
+    return found if type(found) is {"i": int, "r": float, "b": bool}.get(prefix) else None

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from course import source
-from course.bytecode.analyses import Registers, live_before, local_liveness
-from course.bytecode.checking import check_rule
-from course.bytecode.code import Code, Function, each_function, verify
-from course.bytecode.instructions import FINAL, JUMPS, RESULT, Instruction
-from course.bytecode.rules import MAX_WINDOW, Rule, fill, parse_rules, require_few
+from course.bytecode.analyses import Registers, live_before, liveness
+from course.bytecode.basic_blocks import FINAL, targets
+from course.bytecode.code import Code, Function
+from course.bytecode.instructions import Instruction
+from course.bytecode.operations import SHAPES
+from course.bytecode.peepholes.checking import check_rule
+from course.bytecode.peepholes.notation import MAX_WINDOW, Rule, fill, parse_rules
 from course.bytecode.safety import objection, running
+from course.bytecode.verifier import each_function, verify
 from course.edit import NoFixedPoint
 from course.errors import CourseError, brief, listed, plural
 
@@ -33,46 +35,11 @@ class Match:
         return f"{self.rule.name}: [{old}] --> [{new}]"
 
 
-class Passed:
-    """The instructions that a sweep has passed on its way up, and what is live above them.
-
-    Each is kept with the registers whose liveness it changes, so a step back is the same change.
-    """
-
-    def __init__(self, function: Function) -> None:
-        self.solution = local_liveness(function)
-        self.instructions: list[Instruction] = []  # the last one first
-        self.changes: list[Registers] = []
-        self.live: set[str] = set()
-
-    def push(self, instruction: Instruction) -> None:
-        if instruction.op in FINAL or instruction.op in JUMPS:
-            after = frozenset(self.live)
-            onward: Registers = frozenset() if instruction.op in FINAL else after
-            if instruction.op in JUMPS:
-                onward |= self.solution.at_start(instruction.argument)
-        else:  # only its own registers can change
-            after = onward = frozenset(self.live.intersection(instruction.registers))
-        change = after ^ live_before(onward, instruction)
-        self.instructions.append(instruction)
-        self.changes.append(change)
-        self.live ^= change
-
-    def pop(self) -> None:
-        self.instructions.pop()
-        self.live ^= self.changes.pop()
-
-    def live_at_exits(self, window: Sequence[Instruction]) -> Registers:
-        """Which of the top window's registers, and $0, are live where control can leave it."""
-        named = {RESULT}.union(*(instruction.registers for instruction in window))
-        live, at_exits = named & self.live, set[str]()
-        for instruction, change in zip(running(window), reversed(self.changes), strict=False):
-            live ^= named & change
-            if instruction.op in JUMPS:
-                at_exits |= named & self.solution.at_start(instruction.argument)
-            if instruction.op in FINAL:
-                live = set()
-        return frozenset(at_exits | live)
+def live_at_exits(function: Function, window: Sequence[Instruction], below: Registers) -> Registers:
+    """What is live where control can leave a window, given what is live just below it."""
+    runs = list(running(window))
+    at_targets = map(liveness(function).at_start, targets(runs))
+    return (frozenset() if runs[-1].op in FINAL else below).union(*at_targets)
 
 
 class Peephole:
@@ -85,7 +52,7 @@ class Peephole:
 
     def __init__(self, rules: Iterable[Rule], name: str, safe: bool = True) -> None:
         self.rules, self.__name__, self.safe = tuple(rules), name, safe
-        self.candidates = lru_cache(maxsize=4096)(self._candidates)
+        self.by_first = {op: [r for r in self.rules if op in r.operations[0]] for op in SHAPES}
 
     def __repr__(self) -> str:
         return f"<pass {self.__name__}, with {plural(len(self.rules), 'rule')}>"
@@ -105,44 +72,37 @@ class Peephole:
         """What the explorer shows under this pass's name."""
         return [repr(match) for match in self.explain(code) if not match.objection]
 
-    def _candidates(self, *ops: str) -> list[Rule]:
-        """The rules that have a chance on a window with these operations."""
-        return [
-            rule
-            for rule in self.rules
-            if len(rule.pattern) <= len(ops)
-            and all(op in allowed for op, allowed in zip(ops, rule.operations, strict=False))
-        ]
-
     def sweep(self, function: Function, record: Callable[[Match], object]) -> list[Instruction]:
         """Rewrite until no rule fires. Going from the end to the start, we know what is live.
 
         No safe rewrite makes a register live, so what was dead at a label stays dead there.
         """
-        to_do, passed = list(function.instructions), Passed(function)
-        patience, fired = 100 + 20 * len(to_do), list[str]()
+        to_do, fired = list(function.instructions), list[str]()
+        passed: list[Instruction] = []  # the last one first
+        live: list[Registers] = [frozenset()]  # at the end, and above each of those
         while to_do:
-            passed.push(to_do.pop())
-            for match in self.matches(passed):
+            passed.append(top := to_do.pop())
+            live.append(live_before(live_at_exits(function, [top], live[-1]), top))
+            for match in self.matches(function, passed[: -MAX_WINDOW - 1 : -1], live):
                 record(match)
                 if not match.objection:
-                    for _ in match.window:
-                        passed.pop()
+                    del passed[-len(match.window) :], live[-len(match.window) :]
                     to_do += match.replacement
                     fired.append(match.rule.name)
                     break
-            if len(fired) > patience:
+            if len(fired) > 100 + 20 * len(function.instructions):
                 raise NoFixedPoint(f"these rules keep firing: {listed(sorted(set(fired[-50:])))}")
-        return passed.instructions[::-1]
+        return passed[::-1]
 
-    def matches(self, passed: Passed) -> Iterator[Match]:
-        """The rules whose patterns fit the instructions that were passed last."""
-        ahead = passed.instructions[: -MAX_WINDOW - 1 : -1]
-        for rule in self.candidates(*[instruction.op for instruction in ahead]):
+    def matches(
+        self, function: Function, ahead: list[Instruction], live: list[Registers]
+    ) -> Iterator[Match]:
+        """The rules whose patterns fit the first of the instructions ahead."""
+        for rule in self.by_first[ahead[0].op]:
             window = ahead[: len(rule.pattern)]
             if (bindings := rule.match(window)) is not None:
-                live = passed.live_at_exits(window)
-                problem = objection(rule, bindings, live) if self.safe else ""
+                at_exits = live_at_exits(function, window, live[-1 - len(window)])
+                problem = objection(rule, bindings, at_exits) if self.safe else ""
                 yield Match(rule, window, fill(rule.replacement, bindings), problem)
 
 
@@ -162,7 +122,6 @@ def peephole_pass(rules: Rules, name: str = "my_peephole", safe: bool = True) ->
     parsed: list[Rule] = []
     for given in rules:
         parsed += [given] if isinstance(given, Rule) else parse_rules(given)
-        require_few(parsed)
     for rule in parsed:
         if safe and rule not in RULES and (judgement := check_rule(rule)).status == "refuted":
             raise CourseError(f"the rule {rule.name} is {judgement}")

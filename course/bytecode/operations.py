@@ -1,0 +1,120 @@
+"""The machine's operations: how each is written, the types that it takes, and its effects.
+
+This table is all that a pass knows of an operation's effects. Memory is divided into regions, and
+a write can change what a read finds only if the two have a region in common.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from course.mini.operators import OPERATORS, Operator
+from course.mini.runtime import Stuck
+
+TYPE_WORDS = {"int": "int", "float": "real", "bool": "bool", "str": "str"}  # Mini's word, and ours
+TYPES = tuple(TYPE_WORDS.values())
+PYTHON_TYPES: Mapping[str, Any] = {"int": int, "real": float, "bool": bool, "str": str}
+
+GLOBAL = "global {name}"  # each global is a region of its own
+ARGUMENTS = "arguments"  # those that are bound, and wait for a call
+MEMORY = "memory"  # every region
+
+
+@dataclass(frozen=True)
+class Operation:
+    """One row of the table: an operation at one type."""
+
+    shape: str  # the kinds of word that follow it in the text
+    takes: tuple[str, ...] = ()  # the type of each register that it reads
+    gives: str = ""  # the type of its destination
+    reads: tuple[str, ...] = ()  # regions of memory
+    writes: tuple[str, ...] = ()
+    prints: bool = False
+    may_fail: bool = False
+    directs: bool = False  # whether it has a say in what runs next
+    operator: Operator | None = None  # what it computes, if it is one of Mini's operators
+
+
+MNEMONICS = {
+    "+": "add",
+    "-": "sub",
+    "*": "mul",
+    "/": "div",
+    "//": "fdiv",
+    "%": "mod",
+    "**": "pow",
+    "<": "lt",
+    "<=": "le",
+    ">": "gt",
+    ">=": "ge",
+    "==": "eq",
+    "!=": "ne",
+    "int": "conv",
+    "float": "conv",
+}
+
+
+def spelling(row: Operator) -> tuple[str, str] | None:
+    """The operation and type that stand for one of Mini's operators, if a single pair does.
+
+    The type is that of the operands, except that `conv` names the type that it makes.
+    Comparing an int with a real is `mixed`: it is exact, where converting first would round.
+    """
+    op, first, last = MNEMONICS.get(row.op, row.op), row.operands[0], row.operands[-1]
+    if op == "conv":
+        return (op, TYPE_WORDS[row.result]) if first != row.result else None
+    if first == last or op == "pow":
+        return op, TYPE_WORDS[first]
+    return (op, "mixed") if row.result == "bool" else None
+
+
+def _computing(row: Operator, kind: str) -> Operation:
+    takes = tuple("mixed" if kind == "mixed" else TYPE_WORDS[each] for each in row.operands)
+    shape = "type destination" + " source" * len(takes)
+    return Operation(shape, takes, TYPE_WORDS[row.result], may_fail=row.may_fail, operator=row)
+
+
+_POWER = OPERATORS["**", ("int", "int")]
+
+
+def _power(base: int, exponent: int) -> Any:
+    if exponent < 0:  # Mini has no such power, since its result would be a real
+        raise Stuck("the exponent is negative")
+    return _POWER.function(base, exponent)
+
+
+def _direction(step: int) -> int:
+    return 1 if range(0, 1, step) else -1  # for a step of 0, this fails as the loop would
+
+
+_CALL = Operation("function", reads=(MEMORY,), writes=(MEMORY,), prints=True, may_fail=True)
+_PRINT = replace(_CALL, shape="", writes=(ARGUMENTS,))
+
+
+def _at_any_type(kind: str) -> dict[str, Operation]:
+    return {
+        "set": Operation("type destination source", (kind,), kind),
+        "lit": Operation("type destination literal", gives=kind),
+        "getglobal": Operation("type destination global", gives=kind, reads=(GLOBAL,)),
+        "setglobal": Operation("type global source", (kind,), writes=(GLOBAL,)),
+        "bind": Operation("type source", (kind,), writes=(ARGUMENTS,)),
+        "call": replace(_CALL, shape="type destination function", gives=kind),
+        "ret": Operation("type", (kind,), directs=True),
+    }
+
+
+OPERATIONS: dict[tuple[str, str], Operation] = {
+    **{pair: _computing(row, pair[1]) for row in OPERATORS.values() if (pair := spelling(row))},
+    ("pow", "int"): _computing(replace(_POWER, function=_power, may_fail=True), "int"),
+    ("sign", "int"): _computing(Operator("sign", ("int",), "int", _direction, True), "int"),
+    **{(op, kind): row for kind in TYPES for op, row in _at_any_type(kind).items()},
+    ("do", ""): _CALL,
+    ("print", ""): _PRINT,
+    ("write", "str"): replace(_PRINT, shape="type source", takes=("str",)),
+    ("ret", "void"): Operation("type", directs=True),
+    ("label", ""): Operation("label", directs=True),
+    ("jmp", ""): Operation("label", directs=True),
+    ("jmpt", ""): Operation("source label", ("bool",), directs=True),
+}
+
+SHAPES = {op: tuple(row.shape.split()) for (op, _), row in OPERATIONS.items()}
