@@ -1,35 +1,18 @@
 """Lesson 13: dataflow."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
-from course import bytecode, mini
+from course import bytecode
 from course.bytecode import Analysis, Code, Function, Instruction, each_function
 from course.bytecode.analyses import liveness
 from course.bytecode.dataflow import show
 from course.errors import plural
+from course.exercises.bytecode_cases import functions, samples
 from course.exercises.checker import Exercise, Wrong
 from course.exercises.judges import attempt, prediction, report, require, sound_pass
-from course.exercises.peepholes import breaks_working_code
-
-# Bytecode for an exercise whose answer is written in Mini.
-FROM_MINI = replace(bytecode.LANGUAGE, parse=lambda text: bytecode.lower(mini.parse(text)))
-
-PROGRAMS = [
-    "x = 1\nx = 2\nprint(x)",
-    "u: int\nx = 1 // u\nprint(u)",
-    "def hello() -> int:\n    print('hello')\n    return 1\nx = hello()",
-    "u: int\nx = 0\nif u > 0:\n    x = u\n    y = 1\nprint(x)",
-    "def f(n: int) -> int:\n    while n > 9:\n        last = n\n        n //= 10\n    return n\n"
-    "print(f(365))",
-    "x = 0\nfor i in range(3):\n    print(x)\n    x = i + 5",
-]
-
-
-def samples() -> list[Code]:
-    """Small programs, each with something that a careless analysis or pass gets wrong."""
-    return [FROM_MINI.parse(text) for text in PROGRAMS]
+from course.exercises.traps import FROM_MINI, breaks_working_code
 
 
 def surely_written(function: Function) -> Analysis[frozenset[str]]:
@@ -41,20 +24,19 @@ def surely_written(function: Function) -> Analysis[frozenset[str]]:
 
 
 def judge_written(make: Any) -> str:
-    functions = sorted((function for code in samples() for function in code), key=len)
-    for function in functions:
+    for function in functions():
         analysis = attempt(make, input=function)
-        require(analysis, Analysis, "an Analysis(direction, start, merge, transfer)")
+        require(analysis, Analysis, "an `Analysis(direction, start, merge, transfer)`")
         actual, expected = (
             bytecode.solve(function, a) for a in (analysis, surely_written(function))
         )
-        for instruction, got, wanted in zip(
-            function.instructions, actual.before, expected.before, strict=True
-        ):
-            if got != wanted:
-                message = f"Just before '{instruction}' it finds {show(got)}, not {show(wanted)}."
-                raise Wrong(report(message, input=function))
-    return f"It finds the right facts at every point of {plural(len(functions), 'function')}."
+        for position, instruction in enumerate(function.instructions):
+            for side in ("before", "after"):
+                got, wanted = (getattr(facts, side)[position] for facts in (actual, expected))
+                if got != wanted:
+                    found = f"it finds {show(got)}, not {show(wanted)}"
+                    raise Wrong(report(f"Just {side} `{instruction}` {found}.", input=function))
+    return f"It finds the right facts at every point of {plural(len(functions()), 'function')}."
 
 
 def without_dead_stores(function: Function) -> list[Instruction]:
@@ -67,8 +49,11 @@ def without_dead_stores(function: Function) -> list[Instruction]:
 
 def judge_dead_stores(change: Any) -> str:
     def unfinished(before: Code, after: Code) -> str | None:
-        if len(after) > len(each_function(without_dead_stores)(before)):
-            return "A pure instruction whose destination is dead is still there."
+        for function in before:
+            needed = Counter(without_dead_stores(function))
+            for instruction in Counter(after[function.name].instructions) - needed:
+                if instruction in function.instructions:
+                    return f"`{instruction}` is pure and its destination is dead, but it stays."
         return None
 
     return sound_pass(bytecode.LANGUAGE, each_function(change), samples(), unfinished)
@@ -139,7 +124,8 @@ for n in range(3):
             "`zip(function.instructions, liveness(function).after)` pairs each with its facts.",
             "Keep an instruction if its destination is live after it, or if it is not pure.",
         ],
-        "A call or a division stays even if its destination is dead, because it may print or fail. "
-        "Labels and jumps are not pure either, so the same test keeps them.",
+        "A call, a division or a conversion such as `int(x)` stays even if its destination is "
+        "dead, because it may print or fail. Labels and jumps are not pure either, so the same "
+        "test keeps them.",
     ),
 ]

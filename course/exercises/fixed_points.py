@@ -1,33 +1,61 @@
 """Lesson 9: fixed points."""
 
 import random
+from contextlib import suppress
 from functools import partial
+from itertools import permutations, product
 from typing import Any
 
 from course import mini
 from course.edit import Edit, compose, polish, traverse
+from course.errors import plural
 from course.exercises.checker import Exercise, Wrong
-from course.exercises.judges import agrees, breaks, prediction, require
+from course.exercises.judges import agrees, attempt, prediction, report, require
+from course.exercises.traps import MINI, breaks_working_code
 from course.mini.constants import fold_everywhere, substitute
 from course.mini.editing import with_expressions
+from course.mini.samples import show
 from course.mini.syntax import Assign, Input, Print, Program, Statement, Value, expressions
 from course.terms import Term, literal
+
+# For programs of one type: its name, some literals, and an operation.
+KINDS = [
+    ("int", ["0", "1", "2"], "{} + {}"),
+    ("int", ["0", "1", "-2"], "-({} // {})"),
+    ("float", ["0.0", "-0.0", "2.5"], "{} * {}"),
+    ("bool", ["True", "False"], "({} and {})"),
+]
 
 
 def fold_division(term: Term) -> Term | None:
     match term:
-        case Term("//" | "%", (Term("literal", value=a), Term("literal", value=b))) if b != 0:
-            return literal(a // b if term.op == "//" else a % b)
+        case Term("//" | "%", (Term("literal", value=a), Term("literal", value=b))):
+            try:
+                return literal(a // b if term.op == "//" else a % b)
+            except (ZeroDivisionError, OverflowError):
+                return None
     return None
 
 
 def judge_fold(function: Any) -> str:
-    operands = ["7", "-7", "2", "0", "x", "2.5", "-0.0"]
+    operands = ["7", "-7", "2", "1", "0", "x", "2.5", "0.1", "0.0", "-0.0", "1e309", f"{2**64 + 3}"]
     texts = [f"{a} {op} {b}" for a in operands for op in ("//", "%") for b in operands]
-    texts += ["7", "x", "7 - 2", "-x", "(7 // 2) // 2"]
+    texts += [f"7 {op} 2" for op in ("+", "-", "*", "/", "**", "<")]
+    texts += ["7", "x", "-x", "f(7, 2)", "(7 // 2) // 2", "7 % (7 % 2)", "f(7) % 2", "7 // -x"]
+    texts += [f"{10**400} // 7", f"7 % {10**400}"]
     if isinstance(function(mini.expression("7 // 2")), int):
-        raise Wrong("For `7 // 2` it gives a plain number. Make that a tree, with literal(...).")
-    return agrees(function, fold_division, [{"term": mini.expression(text)} for text in texts])
+        raise Wrong("For `7 // 2` it gives a plain number. Make that a tree, with `literal(...)`.")
+    verdict = agrees(function, fold_division, [{"term": mini.expression(text)} for text in texts])
+    for op, (a, b) in product(("//", "%"), permutations([10**400, 2.5])):
+        term = Term(op, (literal(a), literal(b)))
+        with suppress(OverflowError):
+            if function(term) is None:
+                continue
+        raise Wrong(
+            f"Nearly. Zero is not the only way to fail: try `{show(a)} {op} {show(b)}` in a cell. "
+            "With those two numbers as its literals, the term must be left alone too."
+        )
+    return verdict
 
 
 def hasty_substitute(program: Program) -> Edit[Program]:
@@ -54,45 +82,66 @@ def judge_stale(text: Any) -> str:
     require(text, str, "the text of a program, in quotes")
     body = mini.parse(text).body
     for statement in body:
-        is_simple = isinstance(statement, Assign) and len(statement.targets) == 1
-        if not (is_simple or isinstance(statement, Print | Input)):
+        if not isinstance(statement, Assign | Print | Input):
             raise Wrong(
-                f"Line {statement.line} is more than the pass was made for. Use only = and print."
+                f"Line {statement.line} is more than the pass was made for. "
+                "Use only `=` and `print`."
             )
     if not any(isinstance(statement, Print) for statement in body):
         raise Wrong("Programs are judged by what they print, and this one prints nothing.")
-    return breaks(mini.LANGUAGE, hasty_optimize)(text)
+    return breaks_working_code(MINI, hasty_optimize)(text)
 
 
 def careful_substitute(program: Program) -> Edit[Program]:
-    known: dict[str, int | float] = {}
+    known: dict[str, Value] = {}
 
     def step(statement: Statement) -> Edit[Statement]:
         terms = traverse(partial(substitute, known), expressions(statement))
         statement = with_expressions(statement, terms.value)
-        match statement:
-            case Assign([target], [Term("literal", value=value)]):
-                known[target] = value
-            case Assign([target], _):
-                known.pop(target, None)
+        if isinstance(statement, Assign):
+            for target, term in zip(statement.targets, statement.values, strict=True):
+                if term.op == "literal":
+                    known[target] = term.value
+                else:
+                    known.pop(target, None)
         return Edit(statement, terms.dirty)
 
     return traverse(step, program.body).map(Program)
 
 
-def straight_program(seed: int) -> Program:
-    """A few assignments to x and y, and a print."""
-    chance, names, lines = random.Random(seed), ["u"], ["u: int"]
+def straight_program(seed: int, widest: int) -> Program:
+    """A few assignments, each to at most `widest` names, and prints."""
+    chance, names = random.Random(seed), ["u"]
+    kind, literals, operation = chance.choice(KINDS)
+
+    def values(count: int) -> str:
+        pairs = [chance.choices([*names, *literals], k=2) for _ in range(count)]
+        return ", ".join(chance.choice([a, a, a, operation.format(a, b)]) for a, b in pairs)
+
+    lines = [f"u: {kind}"]
     for _ in range(1 + seed % 5):
-        a, b = (chance.choice([*names, "0", "1", "2"]) for _ in range(2))
-        names.append(chance.choice("xy"))
-        lines.append(f"{names[-1]} = {chance.choice([a, a, f'{a} + {b}'])}")
-    return mini.parse("\n".join([*lines, f"print({chance.choice(names)})"]))
+        targets = chance.choices("xxyyu", k=chance.randint(1, widest))
+        lines.append(f"{', '.join(targets)} = {values(len(targets))}")
+        names += targets
+        if chance.random() < 0.2:
+            lines.append(f"print({values(1)})")
+    return mini.parse("\n".join([*lines, f"print({', '.join(sorted(set(names)))})"]))
 
 
 def judge_substitute(function: Any) -> str:
-    cases = [{"program": straight_program(seed)} for seed in range(150)]
-    return agrees(function, careful_substitute, cases)
+    simple = [straight_program(seed, 1) for seed in range(150)]
+    simple += map(mini.parse, ["u: int\nprint(u)", "x = ''\nprint(1, end=x)"])
+    agrees(function, careful_substitute, [{"program": program} for program in simple])
+    # An answer may learn from `a, b = 1, 2`, or only forget. So it may stop short of the model.
+    wide = sorted((straight_program(seed, 3) for seed in range(150)), key=lambda p: len(repr(p)))
+    for program in wide:
+        actual, expected = attempt(function, program=program), careful_substitute(program)
+        require(actual, Edit, "an `Edit` of a program")
+        is_on_the_way = careful_substitute(actual.value).value == expected.value
+        if not is_on_the_way or actual.dirty != (actual.value != program):
+            message = "Nearly. An assignment may have several targets, as in `a, b = b, a`."
+            raise Wrong(report(message, program=program, expected=expected, actual=actual))
+    return f"It is right on all {plural(len(simple + wide), 'program')}."
 
 
 EXERCISES = [
@@ -123,10 +172,11 @@ EXERCISES = [
         [
             'Start from `fold_sum`. One `case` can take both operators: `Term("//" | "%", ...)`.',
             "What should become of `7 // 0`? The program may never get that far.",
+            "`10**400 // 2.5` fails too. `try` the operation, and catch both errors.",
         ],
         "A division by zero is left as it is. Raising the error would crash the compiler on a "
         "program that may never run that line, and any value in its place would hide the failure. "
-        "Mini's own `fold` also leaves `10**400 // 2.5`, whose int is too large for a float.",
+        "The same goes for `10**400 // 2.5`, whose int is too large for a float.",
     ),
     Exercise(
         "stale_trap",
@@ -144,12 +194,14 @@ EXERCISES = [
         judge_substitute,
         careful_substitute,
         [
-            "Copy `hasty_substitute`. It needs one more `case`.",
+            "Copy `hasty_substitute`. What must it do when the value is not a literal?",
             "`known.pop(target, None)` forgets a name, whether or not it was known.",
             "Forget *after* substituting: in `x = x + u`, the old `x` is still good on the right.",
+            "`a, b = b, a` assigns two names. Go through all of the statement's `targets`.",
         ],
         "An assignment does two things: it ends the old fact about its variable, and it may start "
-        "a new one. The hasty version did only the second.",
+        "a new one. The hasty version did only the second, and took no notice of an assignment "
+        "with several targets.",
     ),
     Exercise(
         "still_known",

@@ -1,26 +1,22 @@
 """Lesson 14: loops and registers."""
 
+import random
 from collections.abc import Iterator
+from itertools import combinations, pairwise
+from numbers import Integral
 from typing import Any
 
 import networkx
 
-from course import bytecode, mini
+from course import bytecode
 from course.bytecode import Function, Instruction, each_function
-from course.bytecode.loops import Loop, contents, dominators, hoist
+from course.bytecode.loops import Loop, contents, hoist
 from course.bytecode.registers import interference
 from course.errors import plural
+from course.exercises.bytecode_cases import functions
 from course.exercises.checker import Exercise, Wrong
-from course.exercises.dataflow import FROM_MINI, samples
 from course.exercises.judges import attempt, prediction, report, require
-from course.exercises.peepholes import breaks_working_code
-
-
-def functions() -> list[Function]:
-    """Functions with loops of many kinds, the smallest first."""
-    names = ["gcd", "collatz", "triples", "fizzbuzz", "primes"]
-    codes = [*samples(), *(bytecode.lower(mini.example(name)) for name in names)]
-    return sorted((function for code in codes for function in code), key=len)
+from course.exercises.traps import FROM_MINI, breaks_working_code
 
 
 def loop_blocks(graph: Any, tail: str, header: str) -> set[str]:
@@ -33,20 +29,38 @@ def loop_blocks(graph: Any, tail: str, header: str) -> set[str]:
     return found
 
 
+def tangled_graph(seed: int) -> Any:
+    """Blocks that jump anywhere, even to themselves, in an order that means nothing."""
+    chance = random.Random(seed)
+    blocks = [f"L{number}" for number in chance.sample(range(1, 10), 1 + seed % 8)]
+    edges = [("entry", blocks[0])]
+    edges += [(block, head) for block in blocks for head in chance.choices(blocks, k=2)]
+    return networkx.DiGraph(edges)
+
+
+def back_edges(whole: Any) -> Iterator[tuple[Any, str, str]]:
+    """Each edge whose head dominates its tail, beside the part of the graph that can be reached."""
+    graph = whole.copy()
+    graph.remove_nodes_from(set(whole) - networkx.descendants(whole, "entry") - {"entry"})
+    for tail, head in graph.edges:
+        avoiding_head = networkx.restricted_view(graph, [], graph.in_edges(head))
+        if not networkx.has_path(avoiding_head, "entry", tail):
+            yield graph, tail, head
+
+
 def judge_loop(find: Any) -> str:
-    cases = [(networkx.DiGraph([("entry", "L1"), ("L1", "L1"), ("L1", "L2")]), "L1", "L1")]
-    for function in functions():
-        graph, tree = bytecode.cfg(function), dominators(function)
-        cases += [(graph, tail, head) for tail, head in graph.edges if tree.dominates(head, tail)]
-    for graph, tail, header in cases:
-        actual = attempt(find, graph=graph.copy(), tail=tail, header=header)
+    def on_edges(edges: list[tuple[str, str]], tail: str, header: str) -> Any:
+        return find(networkx.DiGraph(edges), tail, header)  # a report can show edges, not a graph
+
+    graphs = [*map(bytecode.cfg, functions()), *map(tangled_graph, range(80))]
+    cases = [case for graph in graphs for case in back_edges(graph)]
+    for graph, tail, header in sorted(cases, key=lambda case: len(case[0].edges)):
+        case = {"edges": list(graph.edges), "tail": tail, "header": header}
+        actual = attempt(on_edges, **case)
         require(actual, (set, frozenset, list, tuple), "a set of the names of blocks")
         if set(actual) != (expected := loop_blocks(graph, tail, header)):
-            message = f"It is wrong for the back edge from {tail} to {header}."
-            found = sorted(actual, key=str)
-            raise Wrong(
-                report(message, edges=list(graph.edges), expected=sorted(expected), actual=found)
-            )
+            message, found = "It is wrong for this back edge.", sorted(actual, key=str)
+            raise Wrong(report(message, **case, expected=sorted(expected), actual=found))
     return f"It finds the loop of each of {plural(len(cases), 'back edge')}."
 
 
@@ -75,20 +89,52 @@ def colour_graph(graph: Any) -> dict[str, int]:
     return colours
 
 
-def judge_colours(colour: Any) -> str:
+def graphs_to_colour() -> list[Any]:
+    """Those of real functions, a path, a large clique and some by chance. The smallest first."""
+    registers = [f"%{number}" for number in range(1, 41)]
     graphs = [interference(function) for function in functions()]
+    graphs += [networkx.Graph(pairwise(registers)), networkx.Graph(combinations(registers, 2))]
+    for seed in range(60):
+        numbered = networkx.gnp_random_graph(3 + seed % 12, 0.4, seed)
+        graphs.append(networkx.relabel_nodes(numbered, dict(enumerate(registers))))
+    return sorted(graphs, key=lambda graph: len(graph) + len(graph.edges))
+
+
+def fault_in_colours(graph: Any, colours: dict[str, Any]) -> str | None:
+    """A colouring that is not greedy in any order passes, if it is as thrifty as a greedy one."""
+    for node in graph:
+        if not isinstance(colours.get(node), Integral):
+            return f"`{node}` has no colour. Each node needs a whole number."
+    for node in colours:
+        if node not in graph:
+            return f"`{node}` has a colour, but is no node of the graph."
+    for a, b in graph.edges:
+        if colours[a] == colours[b]:
+            return f"`{a}` and `{b}` interfere, but have the same colour."
+    used, enough = set(colours.values()), set(colour_graph(graph).values())
+    for node in graph if len(used) > len(enough) else ():
+        lowest = min(used - {colours[neighbour] for neighbour in graph[node]})
+        if lowest < colours[node]:
+            return (
+                f"It uses {len(used)} colours, where {len(enough)} would do. `{node}` has the "
+                f"colour {colours[node]}, though none of its neighbours has {lowest}."
+            )
+    return None
+
+
+def judge_colours(colour: Any) -> str:
+    def on_edges(nodes: list[str], edges: list[tuple[str, str]]) -> Any:
+        graph: Any = networkx.empty_graph(nodes)
+        graph.add_edges_from(edges)
+        return colour(graph)
+
+    graphs = graphs_to_colour()
     for graph in graphs:
-        colours, edges = attempt(colour, graph=graph.copy()), list(graph.edges)
+        case = {"nodes": list(graph), "edges": list(graph.edges)}
+        colours = attempt(on_edges, **case)
         require(colours, dict, "a dict from each register to a number")
-        if missing := [node for node in graph if node not in colours]:
-            raise Wrong(report(f"{missing[0]} has no colour.", nodes=list(graph), actual=colours))
-        if clashes := [(a, b) for a, b in edges if colours[a] == colours[b]]:
-            message = f"{' and '.join(clashes[0])} interfere, but have the same colour."
-            raise Wrong(report(message, edges=edges, actual=colours))
-        enough = 1 + max(degree for _, degree in graph.degree)
-        if (used := len(set(colours.values()))) > enough:
-            message = f"It uses {used} colours, where {enough} would do."
-            raise Wrong(report(message, edges=edges, actual=colours))
+        if fault := fault_in_colours(graph, colours):
+            raise Wrong(report(fault, **case, actual=colours))
     return f"It colours all {plural(len(graphs), 'graph')}, with no clash and no great waste."
 
 

@@ -1,30 +1,15 @@
 """Lesson 12: bytecode and peepholes."""
 
-from collections.abc import Callable
 from typing import Any
 
 from course import bytecode, mini
-from course.bytecode import Code
 from course.exercises.checker import Exercise, Wrong
-from course.exercises.judges import breaks, prediction, report, require
-from course.language import Language, Pass
+from course.exercises.judges import prediction, report, require
+from course.exercises.traps import BYTECODE, breaks_working_code
 
 FORWARD = '["set int %t a", "add int x %t b"] --> ["add int x a b"]'
 
 forward_anywhere = bytecode.peephole_pass(FORWARD, "forward_anywhere", safe=False)
-
-
-def breaks_working_code(language: Language[Code], wrong: Pass[Code]) -> Callable[[Any], str]:
-    """Like `breaks`, but it says so if the program is stuck or endless before the pass runs."""
-
-    def judge(text: Any) -> str:
-        require(text, str, "the text of a program, in quotes")
-        code = language.parse(text)
-        if (judgement := language.judge(code, wrong(code))).status == "not decided":
-            raise Wrong(f"The runs before and after cannot be compared: {judgement.detail}.")
-        return breaks(language, wrong)(text)
-
-    return judge
 
 
 def judge_negation(text: Any) -> str:
@@ -32,18 +17,19 @@ def judge_negation(text: Any) -> str:
     rule = bytecode.parse_rule(text)
     if (judgement := bytecode.check_rule(rule)).status != "tested":
         raise Wrong(f"The machine does not accept this rule.\n{judgement}")
-    program = mini.parse("n: int\nresult = 0 - n\nprint(result)")
-    passes = [bytecode.peephole, bytecode.peephole_pass(rule)]
-    code = bytecode.optimize(bytecode.lower(program), passes)
-    if any(each.op in ("sub", "lit") for each in code[bytecode.MAIN].instructions):
-        raise Wrong(report("The rule is right, but leaves a lit or a sub here.", result=code))
+    before = bytecode.peephole(bytecode.lower(mini.parse("n: int\nresult = 0 - n\nprint(result)")))
+    after = bytecode.optimize(before, [bytecode.peephole, bytecode.peephole_pass(rule)])
+    ops = [instruction.op for instruction in after[bytecode.MAIN].instructions]
+    if "sub" in ops or "lit" in ops or len(after) >= len(before):
+        message = "The rule passes its tests, but it does not leave just one `neg` here."
+        raise Wrong(report(message, input=before, result=after))
     return f"It turns the subtraction into a negation, and is {judgement}."
 
 
 def judge_value(value: Any) -> str:
     require(value, float, "a float, such as 1.5")
     if repr(0.0 - value) == repr(-value):
-        raise Wrong(f"For {value}, both give {-value}.")
+        raise Wrong(f"For `n = {value}`, both `0.0 - n` and `-n` give {-value}.")
     return (
         f"0.0 - {value} is {0.0 - value}, but its negation is {-value}, which prints differently."
     )
@@ -89,7 +75,7 @@ EXERCISES = [
     ),
     Exercise(
         "forward_trap",
-        breaks_working_code(bytecode.LANGUAGE, forward_anywhere),
+        breaks_working_code(BYTECODE, forward_anywhere),
         """
 function <main>() -> void
     lit int a 3

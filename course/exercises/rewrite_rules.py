@@ -4,7 +4,8 @@ from typing import Any
 
 from course import mini
 from course.exercises.checker import Exercise, Wrong
-from course.exercises.judges import breaks, prediction, report, require
+from course.exercises.judges import prediction, report, require
+from course.exercises.traps import MINI, breaks_working_code
 from course.mini.syntax import Print, statements
 
 MAX_RULES = 8
@@ -21,7 +22,7 @@ GOALS = {
     "(k - 1) * 3 + (k - 1) * j": "(k - 1) * (3 + j)",
     "j * k - j * k // 7 * 7": "j * k % 7",
     "k - k // j * j": "k % j",
-    "i + 1 if i + 1 < k else k": "min(k, i + 1)",
+    "v * w if v * w < 0.5 else 0.5": "min(0.5, v * w)",
 }
 
 
@@ -29,18 +30,19 @@ def judge_reorder(text: Any) -> str:
     require(text, str, "the text of a program, in quotes")
     for function in mini.parse(text).functions.values():
         if any(isinstance(statement, Print) for statement in statements(function.body)):
-            raise Wrong(f"{function.name}() prints. Do it with functions that print nothing.")
-    return breaks(mini.LANGUAGE, RECKLESS)(text)
+            raise Wrong(f"`{function.name}` prints. Do it with functions that print nothing.")
+    return breaks_working_code(MINI, RECKLESS)(text)
 
 
 def judge_rules(text: Any) -> str:
     require(text, str, "the text of some rules, one a line, in quotes")
-    rules = mini.parse_rules(text)
-    if len(rules) > MAX_RULES:
+    unproved = mini.parse_rules(text, safe=False)  # the prover says more about a wrong rule
+    if len(unproved) > MAX_RULES:
         raise Wrong(f"Three rules are enough, and {MAX_RULES} are the most that will be proved.")
-    for rule in rules:
+    for rule in unproved:
         if not (proof := mini.prove(rule, PROOF_SECONDS)):
             raise Wrong(f"Every rule must be proved, and this one is not.\n{proof}")
+    rules = mini.parse_rules(text)
     for start, goal in GOALS.items():
         program = mini.parse(f"{DECLARATIONS}print({start})")
         (statement,) = rules(program).main

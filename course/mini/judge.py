@@ -23,3 +23,8 @@ def judge(before: Program, after: Program) -> Judgement:
     if judgement.status == "tested" and not before.inputs:
         return Judgement("tested", "on its one run, as it has no inputs")
     return judgement
+
+
+def search(before: Program, after: Program) -> Judgement:
+    """Look harder for a difference than `judge` does: see `Trials.search`."""
+    return _TRIALS.search(before, after)

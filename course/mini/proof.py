@@ -108,7 +108,15 @@ def decide(rule: Rule, types: Mapping[str, Type], seconds: float) -> Case:
     if answer == "unknown":
         return Case(types, "not decided", _OUT_OF_TIME)
     doubt = "Z3 has only a rough model of an operation here, and CPython rejects its example."
-    return refute(values) or Case(types, "not decided", doubt)
+    rounded = {name: _rounded(value) for name, value in values.items()}
+    return refute(rounded) or refute(values) or Case(types, "not decided", doubt)
+
+
+def _rounded(value: Value) -> Value:
+    """For an int beyond 64 bits, the next power of two: it is easier to read, and often as good."""
+    if isinstance(value, int) and value.bit_length() > 64:
+        return (1 if value > 0 else -1) << (abs(value) - 1).bit_length()
+    return value
 
 
 def _refuter(rule: Rule, types: Mapping[str, Type]) -> Callable[[Mapping[str, Value]], Case | None]:

@@ -2,9 +2,11 @@
 
 import math
 import random
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
-from itertools import product
+from itertools import pairwise, product
+from typing import TypeGuard
 
 from course import source
 from course.errors import CourseError, brief, did_you_mean, listed
@@ -21,6 +23,9 @@ AWKWARD: Mapping[Type, tuple[Value, ...]] = {
     "bool": (False, True),
     "str": ("a", "b"),
 }
+
+
+_NUMBER = re.compile(r"(?<![\w%$.])\d{1,400}(\.\d+)?(e[+-]?\d+)?")  # not the 1 of L1 or %1
 
 
 def example_names() -> list[str]:
@@ -47,9 +52,21 @@ def examples() -> dict[str, Program]:
     return {name: example(name) for name in example_names()}
 
 
-def awkward_values(types: Mapping[str, Type], count: int) -> Iterator[dict[str, Value]]:
+def values_near(text: str) -> Mapping[Type, Sequence[Value]]:
+    """The numbers in a program's text and their neighbours, where its branches tend to part."""
+    numbers = [float(n[0]) if n.lastindex else int(n[0]) for n in _NUMBER.finditer(text)]
+    near = [sign * n + step for step in (0, 1, -1) for sign in (1, -1) for n in [*numbers, 0]]
+    floats = sorted({float(n) for n in near if abs(n) <= 1e308})
+    between = [low / 2 + high / 2 for low, high in pairwise(floats)]
+    ints = dict.fromkeys(int(n) for n in near if abs(n) < math.inf)
+    return {**AWKWARD, "int": list(ints), "float": floats + between}
+
+
+def awkward_values(
+    types: Mapping[str, Type], count: int, values: Mapping[Type, Sequence[Value]] = AWKWARD
+) -> Iterator[dict[str, Value]]:
     """Up to `count` choices of values for some names: all if they fit, and plain ones first."""
-    pools = [AWKWARD[kind] for kind in types.values()]
+    pools = [values[kind] for kind in types.values()]
     if math.prod(map(len, pools)) <= count:
         choices = set(product(*(range(len(pool)) for pool in pools)))
     else:  # each value has a turn, and chance picks the rest
@@ -61,13 +78,30 @@ def awkward_values(types: Mapping[str, Type], count: int) -> Iterator[dict[str, 
         yield {name: pool[index] for name, pool, index in zip(types, pools, choice, strict=True)}
 
 
+def spelled(value: Value) -> str:
+    """A value in full, so that it can be typed. A very long int goes by a power that is near it."""
+    if not _is_long(value):
+        return repr(value)
+    for base in (10, 2):
+        exponent = round(math.log(abs(value), base))
+        sign, power = ("-", -(base**exponent)) if value < 0 else ("", base**exponent)
+        if not _is_long(rest := value - power):
+            tail = f" {'-' if rest < 0 else '+'} {abs(rest)}" if rest else ""
+            return f"{sign}{base}**{exponent}{tail}"
+    return hex(value)  # Python refuses to write the longest ints in decimal
+
+
+def _is_long(value: Value) -> TypeGuard[int]:
+    return isinstance(value, int) and value.bit_length() > 200
+
+
 def show(value: Value) -> str:
-    """A value in a message. A very long int is named, not written out."""
-    if isinstance(value, int) and value.bit_length() > 200:
-        return "10**309" if value == 10**309 else f"an int of {value.bit_length():,} bits"
-    return repr(value)
+    """A value in a message. An int that cannot be written briefly is only described."""
+    if _is_long(value) and len(spelled(value)) > 40:
+        return f"an int of {value.bit_length():,} bits"
+    return spelled(value)
 
 
 def show_all(values: Mapping[str, Value]) -> str:
-    """'x = 1 and y = nan'."""
-    return listed(f"{name} = {show(value)}" for name, value in values.items())
+    """A counterexample: 'x = 2**1024 and y = nan'."""
+    return listed(f"{name} = {spelled(value)}" for name, value in values.items())

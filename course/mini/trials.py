@@ -1,19 +1,20 @@
 """Whether two programs do the same, as far as running them can tell. For trees and bytecode."""
 
 import os
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 from course.errors import CourseError, plural
 from course.language import Judgement
 from course.mini.runtime import Run, RunError, RunLimit, Stuck
-from course.mini.samples import awkward_values, show_all
+from course.mini.samples import awkward_values, show_all, values_near
 from course.mini.syntax import Type, Value
 
 P = TypeVar("P", bound=Hashable)
 
 TRIALS = 40  # choices of inputs
+NEAR_TRIALS = 1_000  # more of them, in a search
 
 Inputs: TypeAlias = Mapping[str, Value]
 Declared: TypeAlias = tuple[tuple[str, Type], ...]
@@ -47,18 +48,42 @@ class Trials(Generic[P]):
 
     def judge(self, before: P, after: P) -> Judgement:
         """Compare what the two print, and how they end."""
-        if problem := self.mistake_in(before):
-            return Judgement("not decided", f"the first program is {problem}")
-        if problem := self.mistake_in(after):
-            return Judgement("refuted", f"the result is {problem}")
-        if not self.inputs_of(after).items() <= self.inputs_of(before).items():
-            return Judgement("refuted", "the result needs other inputs")
+        if objection := self._objection(before, after):
+            return objection
         if self.quick:
             judgement = self.compare(before, after, self.quick)
             if judgement.status != "not decided":
                 return judgement
         trials = _trials(tuple(self.inputs_of(before).items()))
         return self.compare(before, after, self.steps // len(trials))
+
+    def search(self, before: P, after: P) -> Judgement:
+        """Judge a pass that is known to be wrong, on a program that is meant to show it.
+
+        This also tries inputs near the program's own numbers. And a run that used to end, but now
+        outlasts the steps of all the runs together, counts as a difference.
+        """
+        if objection := self._objection(before, after):
+            return objection
+        declared = self.inputs_of(before)
+        awkward = _trials(tuple(declared.items()))
+        near = awkward_values(declared, NEAR_TRIALS, values_near(repr(before)))
+        groups = awkward, [inputs for inputs in near if inputs not in awkward]
+        trials = [(inputs, self.steps // len(group)) for group in groups for inputs in group]
+        runs = (
+            (inputs, self.observe(before, inputs, steps), self.observe(after, inputs, steps))
+            for inputs, steps in trials
+        )
+        return self._weigh(after, runs, self.steps // len(awkward), self.steps, "refuted")
+
+    def _objection(self, before: P, after: P) -> Judgement | None:
+        if problem := self.mistake_in(before):
+            return Judgement("not decided", f"the first program is {problem}")
+        if problem := self.mistake_in(after):
+            return Judgement("refuted", f"the result is {problem}")
+        if not self.inputs_of(after).items() <= self.inputs_of(before).items():
+            return Judgement("refuted", "the result needs other inputs")
+        return None
 
     def mistake_in(self, program: P) -> str | None:
         try:
@@ -69,20 +94,32 @@ class Trials(Generic[P]):
 
     def compare(self, before: P, after: P, steps: int) -> Judgement:
         """Judge two valid programs, with this many steps for each run."""
-        declared, finished = tuple(self.inputs_of(before).items()), 0
+        declared = tuple(self.inputs_of(before).items())
         olds, news = self.outcomes(before, declared, steps), self.outcomes(after, declared, steps)
-        for inputs, old, new in zip(_trials(declared), olds, news, strict=True):
+        runs = zip(_trials(declared), olds, news, strict=True)
+        return self._weigh(after, runs, steps, 2 * steps, "not decided")
+
+    def _weigh(
+        self,
+        after: P,
+        runs: Iterable[tuple[Inputs, Outcome, Outcome]],
+        steps: int,
+        more_steps: int,
+        if_endless: Literal["refuted", "not decided"],
+    ) -> Judgement:
+        finished = 0
+        for inputs, old, new in runs:
             where = f"with {show_all(inputs)}, " if inputs else ""
             if old.ending.startswith("is stuck"):
                 return Judgement("not decided", f"{where}the first program {old.ending}")
             old_ends = old.ending != "goes on"
             if old_ends and new.ending == "goes on" and not _difference(old, new):
-                new = self.observe(after, inputs, 2 * steps)  # a right pass may add a few steps
+                new = self.observe(after, inputs, more_steps)  # a right pass may add a few steps
             if difference := _difference(old, new):
                 return Judgement("refuted", where + difference)
             if old_ends and new.ending == "goes on":
-                detail = f"{where}only the result runs past {2 * steps:,} steps"
-                return Judgement("not decided", detail)
+                detail = f"{where}only the result runs past {more_steps:,} steps"
+                return Judgement(if_endless, detail)
             finished += old_ends
         if not finished:
             return Judgement("not decided", f"no run ends within {steps:,} steps")

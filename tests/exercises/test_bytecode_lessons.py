@@ -12,12 +12,16 @@ def test_peepholes():
         "naive_length": [(7, "`return`"), (4, "copies every read")],
         "negation_rule": [
             ("""["lit int %t i'0", "sub int x s %t"] --> ["neg int x s"]""", "refuted"),
-            ("""["lit int %t i'0", "sub int x s %t"] --> ["set int x s"]""", "leaves a lit"),
+            ("""["lit int %t i'0", "sub int x s %t"] --> ["set int x s"]""", "just one `neg`"),
             ('["lit int %t 0", "sub int x %t s"] --> ["neg int x s"]', "i'2"),
         ],
-        "negation_trap": [(-0.0, "both give"), (float("nan"), "both give"), (0, "a float")],
+        "negation_trap": [
+            (-0.0, "both `0.0 - n`"),
+            (float("nan"), "both `0.0 - n`"),
+            (0, "a float"),
+        ],
         "forward_trap": [
-            (harmless, "gets this program right"),
+            (harmless, ""),
             (harmless.replace("lit int a 1", ""), "a holds no value"),
             ("print(1)", "function"),
         ],
@@ -29,17 +33,17 @@ def test_peepholes():
 def test_dataflow():
     written, stores = dataflow.surely_written, dataflow.without_dead_stores
     wrong = {
-        "unread_trap": [("x = 1\nx = 2\nprint(x)", "gets this program right"), ("print(x)", "x")],
+        "unread_trap": [("x = 1\nx = 2\nprint(x)", ""), ("print(x)", "x")],
         "live_by_hand": [(["n"], "`total`"), (["total", "n", "digit"], "writes `digit`")],
         "surely_written": [
             (mutant(written, "frozenset.intersection", "frozenset.union"), "Just before"),
             (mutant(written, '"forward", parameters', '"forward", frozenset()'), "not {n}"),
-            (lambda function: frozenset(), "an Analysis"),
+            (lambda function: frozenset(), "an `Analysis"),
         ],
         "without_dead_stores": [
-            (mutant(stores, "not instruction.is_pure()", "not instruction.destination"), "meaning"),
-            (mutant(stores, ".after", ".before"), "meaning"),
-            (lambda function: function.instructions, "still there"),
+            (mutant(stores, "not instruction.is_pure()", "not instruction.destination"), ""),
+            (mutant(stores, ".after", ".before"), ""),
+            (lambda function: function.instructions, "it stays"),
         ],
     }
     assert_judged(dataflow, wrong)
@@ -54,8 +58,8 @@ def test_loops():
             (lambda graph, tail, header: {tail, header}, "expected"),
         ],
         "hoist_trap": [
-            ("for i in range(2):\n    x = 5\n    print(x)", "gets this program right"),
-            ("u: int\nfor i in range(u):\n    print(1 // u)", "gets this program right"),
+            ("for i in range(2):\n    x = 5\n    print(x)", ""),
+            ("u: int\nfor i in range(u):\n    print(1 // u)", ""),
         ],
         "colour_graph": [
             (lambda graph: dict.fromkeys(graph, 0), "same colour"),

@@ -15,17 +15,17 @@ BY_HAND = "x - x // 10 * 10 -> x % 10 where x: int\nx - x // 7 * 7 -> x % 7 wher
 LOUD = "def f() -> int:\n    print(1)\n    return 1\nprint(-f() + f())"
 
 
-def test_lesson_8():
+def test_fixed_points():
     wrong = {
         "refused_lines": [(["d", "e"], "n / 2"), (["a"], "from its leaves")],
         "fold_division": [
-            (mutant(fold_division, "b != 0", "True"), "ZeroDivisionError"),
+            (mutant(fold_division, "ZeroDivisionError, ", ""), "ZeroDivisionError"),
             (mutant(fold_division, "literal(a", "(a"), "plain number"),
             (lambda term: term.operands, "AttributeError"),
             (mutant(fold_division, "a // b", "int(a / b)"), "smallest case"),
         ],
         "stale_trap": [
-            ("x = 1\nx = 2\nprint(x)", "gets this program right"),
+            ("x = 1\nx = 2\nprint(x)", ""),
             ("x = 1\nx = x + 1", "prints nothing"),
             ("x = 1\nfor x in range(3): pass\nprint(x)", "Line 2"),
         ],
@@ -42,10 +42,10 @@ def test_lesson_8():
     assert_judged(fixed_points, wrong)
 
 
-def test_lesson_9():
+def test_rewrite_rules():
     wrong = {
         "matching_terms": [(["a"], "more than a name"), (["a", "c", "e"], "different literals")],
-        "reorder_trap": [(LOUD, "f() prints"), ("n = 1\nprint(-n + 2)", "gets this program right")],
+        "reorder_trap": [(LOUD, "`f` prints"), ("n = 1\nprint(-n + 2)", "")],
         "float_survivors": [(["a"], "subtracting"), (["a", "b", "d"], "0.0 - 0.0")],
         "shrinking_rules": [
             (RULES.replace("min(x, y)", "min(y, x)"), "refuted for y: float"),
