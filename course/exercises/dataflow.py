@@ -1,13 +1,12 @@
 """Lesson 13: dataflow."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import Any
 
 from course import bytecode
 from course.bytecode import Analysis, Code, Function, Instruction, each_function
 from course.bytecode.analyses import liveness
-from course.bytecode.dataflow import show
 from course.errors import plural
 from course.exercises.bytecode_cases import functions, samples
 from course.exercises.checker import Exercise, Wrong
@@ -34,8 +33,11 @@ def judge_written(make: Any) -> str:
             for side in ("before", "after"):
                 got, wanted = (getattr(facts, side)[position] for facts in (actual, expected))
                 if got != wanted:
-                    found = f"it finds {show(got)}, not {show(wanted)}"
-                    raise Wrong(report(f"Just {side} `{instruction}` {found}.", input=function))
+                    message = f"Just {side} `{instruction}`, the facts are not right."
+                    got = sorted(got, key=str) if isinstance(got, Set) else got
+                    raise Wrong(
+                        report(message, input=function, expected=sorted(wanted), actual=got)
+                    )
     return f"It finds the right facts at every point of {plural(len(functions()), 'function')}."
 
 

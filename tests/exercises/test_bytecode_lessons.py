@@ -37,7 +37,7 @@ def test_dataflow():
         "live_by_hand": [(["n"], "`total`"), (["total", "n", "digit"], "writes `digit`")],
         "surely_written": [
             (mutant(written, "frozenset.intersection", "frozenset.union"), "Just before"),
-            (mutant(written, '"forward", parameters', '"forward", frozenset()'), "not {n}"),
+            (mutant(written, '"forward", parameters', '"forward", frozenset()'), "expected: ['n']"),
             (lambda function: frozenset(), "an `Analysis"),
         ],
         "without_dead_stores": [

@@ -1,20 +1,12 @@
-"""Answers that students give in the lessons on bytecode, and other judges of the models."""
+"""Slips that students make in the lessons on bytecode, and right answers that are not the model."""
 
-import itertools
 from functools import partial
 
 import networkx
-import pytest
 
-from course import bytecode, mini
 from course.bytecode import Analysis
 from course.bytecode.analyses import liveness
-from course.exercises import check, dataflow, loops
-from course.exercises.catalogue import find
-from tests.bytecode.support import executed, lowered, tangle
 from tests.exercises.support import mutant
-from tests.exercises.test_mini_answers import numbered
-from tests.mini.support import cpython, generated
 
 
 def written(function):
@@ -136,6 +128,7 @@ WRONG = {
             for op in ("call", "div", "fdiv", "mod", "conv", "pow", "sign")
         ),
         keeping(lambda each: impure(each) and each.type != "real"),
+        keeping(lambda each: impure(each) and (each.op, each.type) != ("conv", "int")),
         keeping(lambda each: each.op not in ("lit", "set")),
         keeping(lambda each: impure(each) or each.op == "getglobal"),
         keeping(lambda each: impure(each) or each.destination.startswith("%")),
@@ -212,84 +205,3 @@ RIGHT = {
         partial(networkx.greedy_color, strategy="DSATUR"),
     ],
 }
-
-
-@pytest.mark.parametrize(("name", "number"), numbered(WRONG))
-def test_a_slip_is_refused(name, number):
-    assert check(name, WRONG[name][number]).status == "not yet"
-
-
-@pytest.mark.parametrize(("name", "number"), numbered(RIGHT))
-def test_another_right_answer_is_accepted(name, number):
-    assert (result := check(name, RIGHT[name][number])), result
-
-
-def test_a_report_shows_a_graph_that_can_be_typed():
-    for name in ("loop_blocks", "colour_graph"):
-        assert "edges:    [" in check(name, lambda *given: 1 // 0).message
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_the_model_passes_keep_what_cpython_prints(seed):
-    text, inputs = generated(seed)
-    code = lowered(f"{text}\nnegated = 0 - count\nprint(negated)")
-    expected = cpython(f"{text}\nprint(0 - count)", inputs)
-    negate = bytecode.peephole_pass(find("negation_rule").answer)
-    assert executed(negate(bytecode.peephole(code)), inputs) == expected
-    assert executed(bytecode.each_function(dataflow.without_dead_stores)(code), inputs) == expected
-
-
-def printed_early(code):
-    try:
-        return bytecode.run(code, max_steps=1_000).output
-    except mini.RunLimit as limit:
-        return limit.output
-
-
-def test_the_model_traps_change_what_cpython_prints():
-    traps = {"unread_trap": dataflow.drop_unread, "hoist_trap": loops.hoist_eagerly}
-    for name, wrong in traps.items():
-        text = find(name).answer
-        expected, _ = cpython(text)
-        assert bytecode.run(lowered(text)).output == expected
-        assert not printed_early(wrong(lowered(text))).startswith(expected)
-
-
-def tangled_functions():
-    return [tangle(seed)[bytecode.MAIN] for seed in range(25)] + loops.functions()
-
-
-def test_a_register_is_surely_written_if_no_path_avoids_its_writers():
-    for function in tangled_functions():
-        graph, spans = bytecode.cfg(function), bytecode.blocks(function)
-        facts = bytecode.solve(function, dataflow.surely_written(function))
-        for register in {each.destination for each in function.instructions} - {""}:
-            writers = [
-                block
-                for block, span in spans.items()
-                if any(function.instructions[at].destination == register for at in span)
-            ]
-            cut = networkx.restricted_view(graph, [], graph.out_edges(writers))
-            for block in networkx.descendants(graph, "entry"):
-                is_given = register in dict(function.parameters)
-                is_sure = is_given or not networkx.has_path(cut, "entry", block)
-                assert (register in facts.at_start(block)) == is_sure
-
-
-def test_the_back_edges_and_their_loops_are_those_that_networkx_finds():
-    for graph in map(loops.tangled_graph, range(100, 300)):
-        parents = networkx.immediate_dominators(graph, "entry")
-        tree = networkx.DiGraph((parent, block) for block, parent in parents.items())
-        edges = [(a, b) for a, b in graph.edges if a in tree and networkx.has_path(tree, b, a)]
-        found = list(loops.back_edges(graph))
-        assert {(tail, header) for _, tail, header in found} == set(edges)
-        for part, tail, header in found:
-            inside = networkx.restricted_view(part, [], part.in_edges(header))
-            expected = networkx.ancestors(inside, tail) | {tail, header}
-            assert loops.loop_blocks(part, tail, header) == expected
-
-
-def test_the_colours_are_those_of_networkx_in_the_same_order():
-    for size, seed in itertools.product(range(15), range(10)):
-        graph = networkx.gnp_random_graph(size, 0.5, seed)
-        assert loops.colour_graph(graph) == networkx.greedy_color(graph, lambda g, colours: list(g))

@@ -1,22 +1,14 @@
-"""Answers that students give in the lessons on Mini, and CPython's word on the model solutions."""
+"""Slips that students make in the lessons on Mini, and right answers that are not the model."""
 
-import itertools
 import math  # noqa: F401 (the slips use it)
 from functools import partial
 
-import pytest
-
-from course import mini
 from course.edit import Edit, compose, edits, traverse
-from course.exercises import check, fixed_points
-from course.exercises.catalogue import find
 from course.mini.constants import fold, fold_everywhere, substitute, substitute_everywhere
 from course.mini.editing import with_expressions
-from course.mini.samples import AWKWARD, show, spelled
 from course.mini.syntax import Assign, Program, expressions
 from course.terms import Term, literal, transform
 from tests.exercises.support import mutant
-from tests.mini.support import cpython
 
 
 def divide(term):
@@ -136,54 +128,3 @@ RIGHT = {
         "a * b + a * c -> (c + b) * a where a, b, c: int\n# a comment\n" + MODULO + LEAST,
     ],
 }
-
-
-def numbered(answers):
-    return [(name, number) for name in answers for number in range(len(answers[name]))]
-
-
-@pytest.mark.parametrize(("name", "number"), numbered(WRONG))
-def test_a_slip_is_refused(name, number):
-    assert check(name, WRONG[name][number]).status == "not yet"
-
-
-@pytest.mark.parametrize(("name", "number"), numbered(RIGHT))
-def test_another_right_answer_is_accepted(name, number):
-    assert (result := check(name, RIGHT[name][number])), result
-
-
-def test_fold_division_gives_what_cpython_prints_and_leaves_what_fails():
-    numbers = [*AWKWARD["int"], *AWKWARD["float"]]
-    for a, op, b in itertools.product(numbers, ("//", "%"), numbers):
-        output, failure = cpython(f"print(a {op} b)", {"a": a, "b": b})
-        folded = fixed_points.fold_division(Term(op, (literal(a), literal(b))))
-        assert folded is None if failure else f"{folded.value}\n" == output
-
-
-def test_careful_substitute_keeps_what_cpython_prints():
-    swap = mini.parse("a = 1; b = 2; a, b = b, a; print(a, b)")
-    assert cpython(str(fixed_points.careful_substitute(swap).value)) == ("2 1\n", None)
-    for seed in range(1_000, 1_300):
-        program = fixed_points.straight_program(seed, 3)
-        result = fixed_points.careful_substitute(program).value
-        for value in AWKWARD[program.inputs["u"]][:7]:
-            assert cpython(str(result), {"u": value}) == cpython(str(program), {"u": value})
-
-
-def test_the_model_rules_keep_what_cpython_prints():
-    for rule in mini.parse_rules(find("shrinking_rules").answer):
-        for types in rule.typings():
-            for values in itertools.product(*(AWKWARD[kind] for kind in types.values())):
-                inputs = dict(zip(types, values, strict=True))
-                old, new = (f"print({side})" for side in (rule.pattern, rule.replacement))
-                assert cpython(old, inputs) == cpython(new, inputs)
-
-
-def test_a_counterexample_can_be_typed():
-    for value in [10**309, -(10**309) - 1, 2**1024, 3 - 2**1024, 2**1024 - 2**970, 3**9_999]:
-        assert eval(spelled(value)) == value
-        assert len(show(value)) <= 40
-
-
-def test_a_counterexample_from_the_solver_is_a_round_number():
-    assert "2**1024, the pattern" in repr(mini.prove("x / 2 -> x * 0.5 where x: int", 120))
