@@ -7,7 +7,8 @@ from course.bytecode.basic_blocks import FINAL, split, targets
 from course.bytecode.code import MAIN, Code, Declarations, Function, require_room
 from course.bytecode.instructions import RESULT, Instruction, lit
 from course.bytecode.operations import TYPE_WORDS, spelling
-from course.mini import parser, syntax
+from course.mini import syntax
+from course.mini.front import parser
 from course.mini.operators import OPERATORS
 from course.mini.syntax import Assign, Break, Call, Continue, For, If, Print, Return, While
 from course.mini.types import Scope, scopes

@@ -12,7 +12,7 @@ from course.bytecode.parser import parse
 from course.bytecode.passes import LAST_PASSES, PASSES
 from course.bytecode.verifier import verify
 from course.language import Language, Pass
-from course.mini.trials import Trials
+from course.mini.testing.trials import Trials
 
 TRIALS: Trials[Code] = Trials("bytecode", verify, input_types, run, steps=400_000, quick=2_000)
 

@@ -1,7 +1,6 @@
 """Lesson 9: fixed points."""
 
 import random
-from contextlib import suppress
 from functools import partial
 from itertools import permutations, product
 from typing import Any
@@ -14,8 +13,8 @@ from course.exercises.judges import agrees, attempt, prediction, report, require
 from course.exercises.traps import MINI, breaks_working_code
 from course.mini.constants import fold_everywhere, substitute
 from course.mini.editing import with_expressions
-from course.mini.samples import show
 from course.mini.syntax import Assign, Input, Print, Program, Statement, Value, expressions
+from course.mini.testing.samples import show
 from course.terms import Term, literal
 
 # For programs of one type: its name, some literals, and an operation.
@@ -48,13 +47,12 @@ def judge_fold(function: Any) -> str:
     verdict = agrees(function, fold_division, [{"term": mini.expression(text)} for text in texts])
     for op, (a, b) in product(("//", "%"), permutations([10**400, 2.5])):
         term = Term(op, (literal(a), literal(b)))
-        with suppress(OverflowError):
-            if function(term) is None:
-                continue
-        raise Wrong(
-            f"Nearly. Zero is not the only way to fail: try `{show(a)} {op} {show(b)}` in a cell. "
-            "With those two numbers as its literals, the term must be left alone too."
-        )
+        try:
+            folded = function(term)
+        except OverflowError:
+            return f"{verdict} One case lies beyond the exercise: it raises on `10**400 // 2.5`."
+        if folded is not None:
+            raise Wrong(f"`{show(a)} {op} {show(b)}` fails in Python, so it must be left alone.")
     return verdict
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import networkx
 
 from course import bytecode
-from course.bytecode import Function, Instruction, each_function
+from course.bytecode import Function, each_function
 from course.bytecode.loops import Loop, contents, hoist
 from course.bytecode.registers import interference
 from course.errors import plural
@@ -76,7 +76,7 @@ def unchanging(function: Function, loop: Loop, gone: set[int]) -> Iterator[int]:
 
 
 @each_function
-def hoist_eagerly(function: Function) -> Iterator[Instruction]:
+def hoist_eagerly(function: Function) -> Function:
     """Hoist whatever cannot fail, and has the same operands in every turn."""
     return hoist(function, unchanging)
 

@@ -10,7 +10,7 @@ from course.bytecode.optimizer import TRIALS
 from course.exercises.checker import Wrong
 from course.exercises.judges import breaks, require
 from course.language import Language, P, Pass
-from course.mini.judge import search
+from course.mini.testing.judge import search
 
 # A trap may be set for a single input, or make a loop endless. The usual judges miss both.
 MINI = replace(mini.LANGUAGE, judge=lru_cache(maxsize=1)(search))

@@ -8,7 +8,7 @@ import networkx
 
 from course.mini.editing import with_blocks, with_bodies
 from course.mini.effects import call_graph, effect_of, possible_blocks, through_calls
-from course.mini.parser import verify
+from course.mini.front.parser import verify
 from course.mini.syntax import (
     Assign,
     Block,

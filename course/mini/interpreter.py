@@ -11,8 +11,8 @@ from itertools import pairwise
 from typing import Any, TypeAlias
 
 from course.errors import LimitError
+from course.mini.front.parser import MAX_NESTING, verify
 from course.mini.operators import OPERATORS
-from course.mini.parser import MAX_NESTING, verify
 from course.mini.runtime import (
     MAX_CALLS,
     MAX_SECONDS,

@@ -6,11 +6,10 @@ from course import debug, pipeline, source
 from course.language import Language, Pass
 from course.mini.constants import fold_constants, propagate_constants
 from course.mini.dead_code import remove_dead_assignments, remove_dead_branches
+from course.mini.front.parser import parse, verify
 from course.mini.graph import tree
-from course.mini.judge import judge
-from course.mini.notation import parse_rules
-from course.mini.parser import parse, verify
-from course.mini.shrinking import smaller
+from course.mini.rules.engine import Rules
+from course.mini.rules.notation import parse_rules
 from course.mini.syntax import (
     Program,
     expressions,
@@ -18,8 +17,10 @@ from course.mini.syntax import (
     statements,
     terms_in,
 )
+from course.mini.testing.judge import judge
+from course.mini.testing.shrinking import smaller
 
-RULES = parse_rules(source.bundled("mini/algebra.rules"))
+RULES = Rules(parse_rules(source.bundled("mini/algebra.rules"), safe=False))  # the tests prove them
 PASSES: tuple[Pass[Program], ...] = (
     fold_constants,
     propagate_constants,

@@ -8,10 +8,11 @@ from functools import partial
 from importlib import resources
 from statistics import geometric_mean
 
+from course.bytecode.rules import as_term
+
 from course import bytecode, mini
 from course.bytecode.analyses import LIVENESS
-from course.bytecode.rules import as_term
-from course.mini.samples import example_names
+from course.mini.testing.samples import example_names
 from course.timing import duration
 from course.views import explorer
 from course.views.bytecode.machine import MAX_STEPS, machine_stepper

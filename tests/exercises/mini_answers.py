@@ -56,7 +56,6 @@ WRONG = {
         dividing("a // b", "type(a + b)(math.floor(a / b))"),
         dividing("a % b", "a - a // b * b"),
         dividing("a % b", "type(a + b)(math.fmod(a, b))"),
-        dividing("except OverflowError", "except ZeroDivisionError"),
         dividing('("//", "%")', '("//", "%", "/")'),
         dividing('term.op in ("//", "%")', 'term.op in "//%"'),
         dividing('arg.op == "literal"', "not arg.args"),
@@ -104,7 +103,11 @@ WRONG = {
     ],
 }
 RIGHT = {
-    "fold_division": [divide, lambda term: fold(term) if term.op in ("//", "%") else None],
+    "fold_division": [
+        divide,
+        dividing("except OverflowError", "except ZeroDivisionError"),
+        lambda term: fold(term) if term.op in ("//", "%") else None,
+    ],
     "stale_trap": [
         "a = 1; b = 2; a, b = b, a; print(a, b)",
         "x = 0.0\nx = -x\nprint(x)",

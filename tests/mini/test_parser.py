@@ -5,8 +5,8 @@ import pytest
 
 from course import mini
 from course.errors import CourseError, LimitError, SourceError
-from course.mini import reader
-from course.mini.parser import MAX_NESTING
+from course.mini.front import reader
+from course.mini.front.parser import MAX_NESTING
 from course.terms import MAX_DEPTH
 from tests.mini.support import cpython, interpreted
 

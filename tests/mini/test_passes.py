@@ -6,9 +6,11 @@ import pytest
 from course import mini
 from course.edit import compose, iterations
 from course.errors import CourseError, SourceError
-from course.mini import constants, dead_code, judge, rewriting
+from course.mini import constants, dead_code
 from course.mini.constants import fold_everywhere, substitute_everywhere
+from course.mini.rules import engine
 from course.mini.syntax import Assign, Call, If, Print
+from course.mini.testing import judge
 from course.pipeline import PassError
 from course.terms import Term, literal
 from tests.mini.shapes import SHAPES
@@ -161,7 +163,7 @@ def test_a_traced_step_is_a_call_of_its_pass():
         (dead_code, "effect_of", lambda term, scope: None),
         (dead_code, "falls_through", lambda block: not any(map(dead_code.blocks, block))),
         (dead_code._Liveness, "read_by_turns", lambda self, loop: frozenset(self.read_by(loop))),
-        (rewriting, "effect_obstacle", lambda *arguments: None),
+        (engine, "effect_obstacle", lambda *arguments: None),
     ],
 )
 def test_generated_programs_catch_a_planted_bug(monkeypatch, owner, name, bug):
@@ -207,7 +209,7 @@ def test_the_pass_that_spoils_a_program_is_blamed_and_not_the_next(build):
 
 
 def test_a_fault_is_shown_on_a_small_program():
-    wrong = mini.parse_rules("x // y -> x % y")
+    wrong = mini.parse_rules("x // y -> x % y", safe=False)
     program = mini.example("gcd")
     fault = mini.find_fault(program, [mini.fold_constants, wrong])
     assert (fault.name, fault.round) == ("apply_rules", 1)
@@ -254,7 +256,7 @@ def test_the_judge():
 def test_the_judge_runs_each_version_once(monkeypatch):
     runs = []
     monkeypatch.setattr(
-        judge._TRIALS, "run", lambda *given: runs.append(given[0]) or mini.run(*given)
+        judge._TRIALS, "run", lambda *given, seconds: runs.append(given[0]) or mini.run(*given)
     )
     versions = [mini.parse(f"print({text})") for text in ("7 * 11 * 13", "77 * 13", "1001")]
     for before, result in pairwise(versions):

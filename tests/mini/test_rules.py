@@ -1,5 +1,7 @@
 import random
 import re
+import subprocess
+import sys
 from itertools import product
 
 import pytest
@@ -155,7 +157,7 @@ def test_endless_rules_are_stopped_and_named(rules, reason):
     innocent = "abs(abs(x)) -> abs(x)"
     text = "n: int\nprint(abs(abs(n)) * 2" + " + 1" * 40 + ")"
     with pytest.raises(NoFixedPoint, match=f"{reason} at line 2") as caught:
-        mini.parse_rules("\n".join([innocent, *rules]))(mini.parse(text))
+        mini.parse_rules("\n".join([innocent, *rules]), safe=False)(mini.parse(text))
     assert re.findall("`(.*?)`", str(caught.value)) in (
         [repr(mini.parse_rule(rule)) for rule in order] for order in (rules, rules[::-1])
     )
@@ -192,6 +194,30 @@ def test_a_malformed_rule_has_a_position(text, column, words):
     with pytest.raises(SourceError, match=re.escape(words)) as caught:
         mini.parse_rules(f"# fine\nx + 0 -> x\n  {text}\n")
     assert (caught.value.line, caught.value.column) == (3, column + 2)
+
+
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("x + 0.0 -> x", "x = -0.0"),
+        ("x - x -> 0.0", "x = inf"),
+        ("not x < y -> x >= y", "nan"),
+        ("x // y -> x % y where x, y: int", "pattern gives"),
+        ("1 + 1 -> 3", "The pattern gives 2"),
+    ],
+)
+def test_a_rule_that_cpython_refutes_is_refused_by_default(rule, words, tmp_path):
+    (path := tmp_path / "my.rules").write_text(f"x * 1 -> x\n{rule}")
+    for read in (lambda: mini.parse_rules(rule), lambda: mini.load_rules(path)):
+        with pytest.raises(CourseError, match=f"is refuted.*{words}.*safe=False"):
+            read()
+    assert mini.load_rules(path, safe=False)[1] == mini.parse_rule(rule)
+    assert mini.explain(rule, program("v + 0.0")).rule == mini.parse_rule(rule)
+
+
+def test_a_rule_is_tried_only_at_types_at_which_it_can_fire_and_without_z3():
+    code = "import course.mini as m, sys; m.parse_rules('x * 0 -> 0'); print(*sys.modules)"
+    assert "z3" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
 
 def test_a_rule_file(tmp_path):

@@ -19,8 +19,8 @@ from course.bytecode.peepholes.notation import ANY, Rule, fill, parse_rule
 from course.errors import listed, plural
 from course.language import Judgement
 from course.mini.runtime import RunError, Stopped, Stuck
-from course.mini.samples import show, show_all
 from course.mini.syntax import Value
+from course.mini.testing.samples import show, show_all
 from course.terms import Bindings, Term
 
 VALUES: Mapping[str, Sequence[Any]] = {  # plain ones first, to keep a counterexample plain

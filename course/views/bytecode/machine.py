@@ -10,8 +10,8 @@ from course.bytecode.dataflow import natural
 from course.bytecode.machine import Frame, Machine
 from course.errors import plural, require_whole, spell
 from course.mini.runtime import Stopped
-from course.mini.samples import show
 from course.mini.syntax import Value
+from course.mini.testing.samples import show
 from course.views.text import Html, marked, problem
 from course.views.widgets import Dashboard, Stepper, guarded
 

@@ -54,7 +54,7 @@ class MiniPanel(Panel):
     def adjust(self, passes: Sequence[Pass[Any]]) -> Sequence[Pass[Any]]:
         self.own_error.value = self.proofs.value = ""
         try:
-            own = Rules(mini.parse_rules(self.own.value), name="your_rules")
+            own = Rules(mini.parse_rules(self.own.value, safe=False), name="your_rules")
         except CourseError as error:
             own, self.own_error.value = Rules([]), problem(str(error))
         self.question.options = [repr(rule) for rule in [*own, *self.boxes]]
@@ -84,7 +84,7 @@ class MiniPanel(Panel):
         return (), ()
 
     def prove(self) -> None:
-        rules = mini.parse_rules(self.own.value)
+        rules = mini.parse_rules(self.own.value, safe=False)
         self.proofs.value = "proving…"
         parts = []
         for proof in (mini.prove(rule, PROOF_SECONDS / len(rules)) for rule in rules):

@@ -1,10 +1,10 @@
 """Whether two Mini programs do the same, as far as running them can tell."""
 
 from course.language import Judgement
+from course.mini.front.parser import verify
 from course.mini.interpreter import run
-from course.mini.parser import verify
 from course.mini.syntax import Program, require_program
-from course.mini.trials import Trials
+from course.mini.testing.trials import Trials
 
 _TRIALS: Trials[Program] = Trials(
     "Mini",

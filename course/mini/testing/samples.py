@@ -10,7 +10,7 @@ from typing import TypeGuard
 
 from course import source
 from course.errors import CourseError, brief, did_you_mean, listed
-from course.mini.parser import parse
+from course.mini.front.parser import parse
 from course.mini.syntax import Program, Type, Value
 
 # Plain values first, so that the simplest counterexample is the one that is found.

@@ -11,7 +11,7 @@ from course.edit import Edit, NoFixedPoint, edits, polish, traverse
 from course.errors import CourseError, LimitError, brief, listed
 from course.mini.editing import ExpressionStep, edit_expressions
 from course.mini.effects import calls_in, effect_of, may_fail
-from course.mini.hazards import Hazard, Trace, hazards, traces
+from course.mini.rules.hazards import Hazard, Trace, hazards, traces
 from course.mini.syntax import InvalidProgram, Program, Type, require_program
 from course.mini.types import Scope, typings
 from course.terms import Bindings, Term, hole, instantiate, match, subterms

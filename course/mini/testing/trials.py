@@ -1,20 +1,22 @@
 """Whether two programs do the same, as far as running them can tell. For trees and bytecode."""
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+import time
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 from course.errors import CourseError, plural
 from course.language import Judgement
 from course.mini.runtime import Run, RunError, RunLimit, Stuck
-from course.mini.samples import awkward_values, show_all, values_near
 from course.mini.syntax import Type, Value
+from course.mini.testing.samples import awkward_values, show_all, values_near
 
 P = TypeVar("P", bound=Hashable)
 
 TRIALS = 40  # choices of inputs
 NEAR_TRIALS = 1_000  # more of them, in a search
+SECONDS = 2.0  # for all the runs of one program. Only steps on huge integers take so long
 
 Inputs: TypeAlias = Mapping[str, Value]
 Declared: TypeAlias = tuple[tuple[str, Type], ...]
@@ -37,7 +39,7 @@ class Trials(Generic[P]):
         language: str,
         verify: Callable[[P], None],
         inputs_of: Callable[[P], Mapping[str, Type]],
-        run: Callable[[P, Inputs, int], Run],
+        run: Callable[..., Run],
         steps: int,
         quick: int = 0,
     ) -> None:
@@ -70,10 +72,8 @@ class Trials(Generic[P]):
         near = awkward_values(declared, NEAR_TRIALS, values_near(repr(before)))
         groups = awkward, [inputs for inputs in near if inputs not in awkward]
         trials = [(inputs, self.steps // len(group)) for group in groups for inputs in group]
-        runs = (
-            (inputs, self.observe(before, inputs, steps), self.observe(after, inputs, steps))
-            for inputs, steps in trials
-        )
+        olds, news = self.observe(before, trials), self.observe(after, trials)
+        runs = zip((inputs for inputs, _ in trials), olds, news, strict=True)
         return self._weigh(after, runs, self.steps // len(awkward), self.steps, "refuted")
 
     def _objection(self, before: P, after: P) -> Judgement | None:
@@ -114,7 +114,7 @@ class Trials(Generic[P]):
                 return Judgement("not decided", f"{where}the first program {old.ending}")
             old_ends = old.ending != "goes on"
             if old_ends and new.ending == "goes on" and not _difference(old, new):
-                new = self.observe(after, inputs, more_steps)  # a right pass may add a few steps
+                (new,) = self.observe(after, [(inputs, more_steps)])  # a right pass may add steps
             if difference := _difference(old, new):
                 return Judgement("refuted", where + difference)
             if old_ends and new.ending == "goes on":
@@ -126,18 +126,24 @@ class Trials(Generic[P]):
         return Judgement("tested", f"on {plural(finished, 'input')}")
 
     def _outcomes(self, program: P, declared: Declared, steps: int) -> list[Outcome]:
-        return [self.observe(program, inputs, steps) for inputs in _trials(declared)]
+        return list(self.observe(program, [(inputs, steps) for inputs in _trials(declared)]))
 
-    def observe(self, program: P, inputs: Inputs, steps: int) -> Outcome:
-        own = {name: inputs[name] for name in self.inputs_of(program)}
-        try:
-            return Outcome(self.run(program, own, steps).output, "ends")
-        except RunLimit as error:
-            return Outcome(error.output, "goes on")
-        except RunError as error:
-            if error.kind == Stuck.__name__:
-                return Outcome(error.output, f"is stuck {error}")
-            return Outcome(error.output, f"fails with {error.kind}")
+    def observe(self, program: P, trials: Iterable[tuple[Inputs, int]]) -> Iterator[Outcome]:
+        """How the program does on each choice of inputs, within so many steps."""
+        seconds = SECONDS
+        for inputs, steps in trials:
+            own = {name: inputs[name] for name in self.inputs_of(program)}
+            began = time.thread_time()
+            try:
+                outcome = Outcome(self.run(program, own, steps, seconds=seconds).output, "ends")
+            except RunLimit as error:
+                outcome = Outcome(error.output, "goes on")
+            except RunError as error:
+                is_stuck = error.kind == Stuck.__name__
+                ending = f"is stuck {error}" if is_stuck else f"fails with {error.kind}"
+                outcome = Outcome(error.output, ending)
+            seconds = max(seconds - (time.thread_time() - began), 1e-9)
+            yield outcome
 
 
 @lru_cache(maxsize=8)

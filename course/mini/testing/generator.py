@@ -10,7 +10,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from course.errors import require_whole
-from course.mini.parser import parse
+from course.mini.front.parser import parse
 from course.mini.syntax import Program, Type
 
 MAX_STATEMENTS = 2_000

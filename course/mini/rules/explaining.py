@@ -5,9 +5,9 @@ from functools import partial
 
 from course.edit import Edit
 from course.errors import plural
-from course.mini import notation
 from course.mini.editing import edit_expressions
-from course.mini.rewriting import (
+from course.mini.rules import notation
+from course.mini.rules.engine import (
     Rule,
     Site,
     at_sites,

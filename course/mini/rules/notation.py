@@ -12,10 +12,11 @@ import re
 from course import source
 from course.edit import edits
 from course.errors import CourseError, LimitError, SourceError, did_you_mean
-from course.mini.hazards import conditions_of
+from course.mini.front.reader import Reader
 from course.mini.operators import BUILT_INS
-from course.mini.reader import Reader
-from course.mini.rewriting import Rule, Rules
+from course.mini.rules.engine import Rule, Rules
+from course.mini.rules.hazards import conditions_of
+from course.mini.rules.refuting import require_unrefuted
 from course.mini.syntax import TYPES, InvalidProgram, Type
 from course.mini.types import Scope, typings
 from course.terms import Term, TooDeep, hole, subterms, transform
@@ -29,24 +30,29 @@ _TOKEN = re.compile(r"(?P<comment>\#.*)|(?P<word>\w+)|(?P<newline>\n)|(?P<symbol
 
 
 def parse_rules(text: str, safe: bool = True) -> Rules:
-    """The rules in a text, as a pass. With `safe=False` they pay no heed to effects."""
+    """The rules in a text, as a pass. One that CPython refutes is an error.
+
+    With `safe=False` it is not, and the rules pay no heed to effects either.
+    """
     tokens, found = Tokens(source.clean(text), _TOKEN), []
     while tokens.next.kind != "end":
         if not tokens.skip("\n"):
             found.append(_rule(tokens))
+    for rule in found if safe else ():
+        require_unrefuted(rule)
     return Rules(found, safe)
 
 
-def load_rules(path: str | os.PathLike[str]) -> Rules:
+def load_rules(path: str | os.PathLike[str], safe: bool = True) -> Rules:
     """The rules in a file."""
-    return parse_rules(source.read(path))
+    return parse_rules(source.read(path), safe)
 
 
 def parse_rule(text: str | Rule | Rules) -> Rule:
-    """The one rule in a text."""
+    """The one rule in a text, true or false."""
     if isinstance(text, Rule):
         return text
-    found = text if isinstance(text, Rules) else parse_rules(text)
+    found = text if isinstance(text, Rules) else parse_rules(text, safe=False)
     if len(found) != 1:
         raise CourseError(f"expected one rule, such as 'x * 1 -> x', but found {len(found)}")
     return next(iter(found))

@@ -11,7 +11,6 @@ from course.mini.dead_code import remove_dead_assignments
 from course.mini.editing import with_blocks, with_expressions
 from course.mini.interpreter import run
 from course.mini.runtime import RunError, RunLimit
-from course.mini.samples import awkward_values
 from course.mini.syntax import (
     TRUE,
     Assign,
@@ -28,6 +27,7 @@ from course.mini.syntax import (
     blocks,
     expressions,
 )
+from course.mini.testing.samples import awkward_values
 from course.terms import Term, literal
 
 T = TypeVar("T")

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from course import source
 from course.errors import LimitError
-from course.mini.definitions import check_definitions
-from course.mini.reader import RESERVED, Reader
+from course.mini.front.definitions import check_definitions
+from course.mini.front.reader import RESERVED, Reader
 from course.mini.syntax import (
     NEWLINE,
     TYPES,

@@ -2,22 +2,19 @@
 
 import importlib
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from types import CodeType
 from typing import Literal
 
-from course.errors import CourseError, LimitError
-from course.mini import notation
-from course.mini.operators import FAILURES
-from course.mini.rewriting import Rule
-from course.mini.samples import awkward_values, show, show_all
+from course.errors import require_seconds
+from course.mini.rules import notation
+from course.mini.rules.engine import Rule
+from course.mini.rules.refuting import comparison
 from course.mini.syntax import Type, Value
-from course.terms import Term, literal
+from course.mini.testing.samples import awkward_values
 
 SECONDS = 10.0  # for one rule at all its types, unless the caller allows more
 TRIALS = 3_000  # with awkward values, before the solver is asked
-MAX_DEGREE = 100  # on far higher powers, Z3 works on without looking at the clock
 
 _OUT_OF_TIME = "No answer was found in the time allowed."
 
@@ -70,10 +67,7 @@ def prove(rule: Rule | str, seconds: float = SECONDS) -> Proof:
     The holes stand for plain values. Their effects are the business of the engine.
     """
     one = notation.parse_rule(rule)
-    if not (isinstance(seconds, int | float) and 0 < seconds <= 86_400):
-        raise CourseError("seconds must be a number above 0, and at most a day")
-    if max(_degree(one.pattern), _degree(one.replacement)) > MAX_DEGREE:
-        raise LimitError(f"a rule multiplies more factors than the limit of {MAX_DEGREE}")
+    seconds = min(require_seconds(seconds), 86_400)  # Z3 counts milliseconds in 32 bits
     typings = list(one.typings())
     importlib.import_module("course.mini.formulas")  # Z3 is slow to load: now, and off the clock
     deadline, cases = time.monotonic() + seconds, []
@@ -83,19 +77,15 @@ def prove(rule: Rule | str, seconds: float = SECONDS) -> Proof:
     return Proof(one, tuple(cases))
 
 
-def _degree(term: Term) -> int:
-    """The most factors in one product, if the term were multiplied out."""
-    degrees = [_degree(arg) for arg in term.args]
-    if term.op == "**":
-        return degrees[0] * max(1, int(term.args[1].value))
-    return sum(degrees) if term.op == "*" else max(degrees, default=1)
-
-
 def decide(rule: Rule, types: Mapping[str, Type], seconds: float) -> Case:
     """Try awkward values in CPython, and then ask Z3. Only CPython's word can refute."""
     from course.mini.formulas import find_difference
 
-    deadline, refute = time.monotonic() + seconds, _refuter(rule, types)
+    deadline, difference = time.monotonic() + seconds, comparison(rule)
+
+    def refute(values: Mapping[str, Value]) -> Case | None:
+        return Case(types, "refuted", found, values) if (found := difference(values)) else None
+
     for values in awkward_values(types, TRIALS):
         if case := refute(values):
             return case
@@ -117,29 +107,3 @@ def _rounded(value: Value) -> Value:
     if isinstance(value, int) and value.bit_length() > 64:
         return (1 if value > 0 else -1) << (abs(value) - 1).bit_length()
     return value
-
-
-def _refuter(rule: Rule, types: Mapping[str, Type]) -> Callable[[Mapping[str, Value]], Case | None]:
-    """A function that has CPython evaluate both sides, and gives a refuted case if they differ."""
-    sides = [compile(repr(side), "<rule>", "eval") for side in (rule.pattern, rule.replacement)]
-
-    def outcome(code: CodeType, values: Mapping[str, Value]) -> Term:
-        try:
-            return literal(eval(code, {}, values))  # as terms, NaN is NaN and 0.0 is not -0.0
-        except FAILURES as failure:
-            return Term("failure", value=type(failure).__name__)
-
-    def words(outcome: Term) -> str:
-        if outcome.op == "failure":
-            return f"raises {outcome.value}"
-        return f"gives {show(outcome.value)}"
-
-    def refute(values: Mapping[str, Value]) -> Case | None:
-        old, new = (outcome(code, values) for code in sides)
-        if old == new:
-            return None
-        opening = f"With {show_all(values)}, the" if values else "The"
-        detail = f"{opening} pattern {words(old)}, but the replacement {words(new)}."
-        return Case(types, "refuted", detail, values)
-
-    return refute

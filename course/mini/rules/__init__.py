@@ -1,0 +1,1 @@
+"""Rewrite rules: their notation, the engine that fires them, and their proofs."""

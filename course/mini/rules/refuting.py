@@ -1,0 +1,60 @@
+"""Trying a rewrite rule on values, in CPython. That can refute it, and never prove it."""
+
+from collections.abc import Callable, Mapping
+from types import CodeType
+
+from course.errors import CourseError, LimitError
+from course.mini.operators import FAILURES
+from course.mini.rules.engine import Rule
+from course.mini.syntax import Value
+from course.mini.testing.samples import awkward_values, show, show_all
+from course.mini.types import Scope
+from course.terms import Term, literal
+
+MAX_DEGREE = 100  # far higher powers take long to work out, and Z3 ignores its clock on them
+TRIALS = 400  # at each choice of types
+
+
+def require_unrefuted(rule: Rule) -> None:
+    """Refuse a rule that awkward values show to be false, at types at which it could fire."""
+    difference = comparison(rule)
+    for types in rule.typings():
+        if Scope(types).type_of(rule.pattern) == Scope(types).type_of(rule.replacement):
+            for found in filter(None, map(difference, awkward_values(types, TRIALS))):
+                advice = "Narrow it with `where`, or pass safe=False to use it all the same."
+                raise CourseError(f"the rule `{rule}` is refuted. {found} {advice}")
+
+
+def comparison(rule: Rule) -> Callable[[Mapping[str, Value]], str]:
+    """A function that evaluates both sides on some values, and says how they differ, if they do."""
+    if max(_degree(rule.pattern), _degree(rule.replacement)) > MAX_DEGREE:
+        raise LimitError(f"a rule multiplies more factors than the limit of {MAX_DEGREE}")
+    sides = [compile(repr(side), "<rule>", "eval") for side in (rule.pattern, rule.replacement)]
+
+    def outcome(code: CodeType, values: Mapping[str, Value]) -> Term:
+        try:
+            return literal(eval(code, {}, values))  # as terms, NaN is NaN and 0.0 is not -0.0
+        except FAILURES as failure:
+            return Term("failure", value=type(failure).__name__)
+
+    def words(outcome: Term) -> str:
+        if outcome.op == "failure":
+            return f"raises {outcome.value}"
+        return f"gives {show(outcome.value)}"
+
+    def difference(values: Mapping[str, Value]) -> str:
+        old, new = (outcome(code, values) for code in sides)
+        if old == new:
+            return ""
+        opening = f"With {show_all(values)}, the" if values else "The"
+        return f"{opening} pattern {words(old)}, but the replacement {words(new)}."
+
+    return difference
+
+
+def _degree(term: Term) -> int:
+    """The most factors in one product, if the term were multiplied out."""
+    degrees = [_degree(arg) for arg in term.args]
+    if term.op == "**":
+        return degrees[0] * max(1, int(term.args[1].value))
+    return sum(degrees) if term.op == "*" else max(degrees, default=1)

@@ -1,0 +1,1 @@
+"""Testing a pass: programs and values to try, the judge, and the search for a small case."""
