@@ -7,6 +7,7 @@ of that, and "%8" is a temporary. They get Python names only when the code is wr
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from keyword import iskeyword
 from string import ascii_lowercase
 
 RESULT, TEST = "result%0", "test%0"
@@ -82,5 +83,6 @@ class Names:
         if variable not in self.chosen:
             original, dot, number = variable.rpartition(".")
             stem = f"{self.of(original)}_{number}" if dot else variable.partition("%")[0]
-            self.chosen[variable] = self.fresh(stem)
+            is_name = stem.isidentifier() and not iskeyword(stem)
+            self.chosen[variable] = self.fresh(stem if is_name else "")
         return self.chosen[variable]

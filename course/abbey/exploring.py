@@ -6,17 +6,17 @@ does matter is a race: two tasks that could have taken the same value from a var
 the same gap in it. After each run we look for races, and plan a run in which the loser wins.
 
 This is dynamic partial-order reduction, with the source sets and sleep sets of Abdulla, Aronis,
-Jonsson and Sagonas. It holds only if tasks affect each other through variables alone. Where they
-might not, the search is reported as unfinished.
+Jonsson and Sagonas. It holds only if tasks affect each other through variables alone. Python has
+too many other ways for us to rule them all out, so the result states that condition.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from course.abbey.machine import Abbey
 from course.abbey.runs import Run, Step
 from course.abbey.schedulers import MAX_SECONDS, require_seconds
-from course.abbey.sharing import shared
 from course.abbey.tasks import GET, PUT, Task, TaskFunction, copied, first_few
 from course.errors import CourseError, LimitError, plural, require_whole
 from course.guard import time_limit
@@ -30,17 +30,18 @@ class Exploration:
     """The outcomes that were found, each as the shortest run that was found to have it."""
 
     outcomes: tuple[Run, ...]
-    schedules: int  # how many were run to their end; no two differ by mere swaps
+    schedules: int  # how many were run, to their end or to a failure; no two differ by mere swaps
     stopped: str  # why the search is unfinished, or "" if it is not
 
     @property
     def complete(self) -> bool:
+        """Whether the search came to its end. It sees no race for anything but a variable."""
         return not self.stopped
 
     def __repr__(self) -> str:
         found, tried = plural(len(self.outcomes), "outcome"), plural(self.schedules, "schedule")
         if self.complete:
-            lines = [f"{found} under every schedule, shown by {plural(self.schedules, 'run')}"]
+            lines = [f"{found} in {tried}; no others, unless tasks share a list or other state"]
         else:
             lines = [f"unfinished: {found} in {tried}, and there may be more; {self.stopped}"]
         entries = [
@@ -67,7 +68,7 @@ class Choice:
 def explore(
     function: TaskFunction, *inputs: object, budget: int = BUDGET, seconds: float = MAX_SECONDS
 ) -> Exploration:
-    """Every outcome that a task can have on these inputs, with a shortest schedule for each."""
+    """The outcomes that races for variables can lead to, with a shortest schedule for each."""
     budget = require_whole("budget", budget, 1)
     require_seconds(seconds)
     shortest: dict[str, Run] = {}
@@ -76,12 +77,10 @@ def explore(
         with time_limit(seconds):
             for run in distinct_runs(function, inputs, budget):
                 schedules += 1
-                if not stopped and (thing := shared(function, inputs, run)):
-                    stopped = f"tasks may share {thing}, and only races for variables are explored"
                 if run.work < shortest.setdefault(run.outcome, run).work:
                     shortest[run.outcome] = run
     except LimitError as error:
-        stopped = stopped or str(error)
+        stopped = str(error)
     except RecursionError:
         stopped = "a value is nested too deeply to be compared"
     order = sorted(shortest, key=lambda outcome: (shortest[outcome].work, outcome))
@@ -97,10 +96,12 @@ def distinct_runs(function: TaskFunction, inputs: Sequence[object], budget: int)
     left = budget
     while True:
         abbey = Abbey(function, copied(inputs), MAX_LENGTH, record=True)
-        if not _run(abbey, choices, min(left, MAX_LENGTH)):
-            if left > MAX_LENGTH:
-                raise LimitError(f"one run is longer than the limit of {MAX_LENGTH:,} steps")
-            raise LimitError(f"the budget of {plural(budget, 'step')} is spent")
+        try:
+            _run(abbey, choices, left, budget)
+        except LimitError as error:
+            if abbey.failed:
+                yield abbey.result(stopped=str(error))
+            raise
         left -= len(abbey.steps)
         if not abbey.ready():  # otherwise all who are ready sleep, and this run is a repeat
             yield abbey.result()
@@ -109,18 +110,20 @@ def distinct_runs(function: TaskFunction, inputs: Sequence[object], budget: int)
             return
 
 
-def _run(abbey: Abbey, choices: list[Choice], max_steps: int) -> bool:
-    """Follow the choices, and add more until no task is ready and awake. False if cut short."""
+def _run(abbey: Abbey, choices: list[Choice], left: int, budget: int) -> None:
+    """Follow the choices, and add more until no task is ready and awake."""
     asleep: set[int] = set()
-    for place in range(max_steps + 1):
+    for place in itertools.count():
         if place == len(choices):
             newest_first = reversed(abbey.live.values())  # this keeps few tasks alive at a time
             awake = next((t for t in newest_first if t.ready and t.number not in asleep), None)
             if awake is None:
-                return True
+                return
             choices.append(Choice(awake.number, asleep))
-        if place == max_steps:
-            break
+        if place == left:
+            raise LimitError(f"the budget of {plural(budget, 'step')} is spent")
+        if place == MAX_LENGTH:
+            raise LimitError(f"one run is longer than the limit of {MAX_LENGTH:,} steps")
         choice = choices[place]
         task = abbey.live.get(choice.task)
         if not (task and task.ready and choice.request in ("", _summary(task))):
@@ -132,7 +135,6 @@ def _run(abbey: Abbey, choices: list[Choice], max_steps: int) -> bool:
         if place == len(choices) - 1:
             asleep = {other for other in choice.asleep if not _rivals(abbey.live[other], task)}
         abbey.step(task)
-    return False
 
 
 def _summary(task: Task) -> str:

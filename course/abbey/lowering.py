@@ -1,9 +1,12 @@
 """From Mini's functions to straight lists of calls.
 
 An expression becomes a call for each of the program's functions in it, and one more for the
-arithmetic around them. A branch cannot be a call like that, since its arms would start before its
-condition is known. So each branch moves into a task of its own, which waits for the condition.
-The task that it came from never waits: it starts all its calls, and ends.
+arithmetic around them. Arithmetic that Python does before a call is kept apart, since it may fail,
+and must not wait for a call that Python would then never make.
+
+A branch cannot be a call like that, since its arms would start before its condition is known. So
+each branch moves into a task of its own, which waits for the condition. The task that it came from
+never waits: it starts all its calls, and ends.
 """
 
 from collections import deque
@@ -172,13 +175,24 @@ class _Block:
     def formula(self, term: Term, operands: dict[str, str], names: Names) -> Term:
         """The term without calls. `operands` gains the variable behind each of its names."""
         if term.op in ("name", "call") or _delays_a_call(term):
-            if (variable := self.value(term)) not in operands:
-                operands[variable] = names.of(term.value) if term.op == "name" else names.letter()
-            return name(operands[variable])
-        term = term.with_args([self.formula(arg, operands, names) for arg in term.args])
+            return self.operand(term, operands, names)
+        last = max((place for place, arg in enumerate(term.args) if _calls(arg)), default=0)
+        args = [
+            self.operand(arg, operands, names)
+            if place < last and arg.args
+            else self.formula(arg, operands, names)
+            for place, arg in enumerate(term.args)
+        ]
+        term = term.with_args(args)
         if term.op in ("*", "**") and _growth(term) > MAX_GROWTH:
             return Term("checked", (literal(term.op), *term.args))
         return term
+
+    def operand(self, term: Term, operands: dict[str, str], names: Names) -> Term:
+        """A name by which a formula can read the term's value from a variable."""
+        if (variable := self.value(term)) not in operands:
+            operands[variable] = names.of(term.value) if term.op == "name" else names.letter()
+        return name(operands[variable])
 
     def branch(self, term: Term) -> Term:
         """A call of a new task, which runs only the operands that Python would."""
@@ -188,9 +202,10 @@ class _Block:
             case Term("or", (condition, no)):
                 yes = TRUE
             case Term("chain", (first, second, *others), (compare, *comparisons)):
-                middle = name(self.lowering.variable("middle"))  # it is used twice, and runs once
-                self.holders[middle.value] = self.value(second)
-                condition, no = Term(compare, (first, middle)), FALSE
+                left, middle = (name(self.lowering.variable(stem)) for stem in ("left", "middle"))
+                self.holders[left.value] = self.value(first)
+                self.holders[middle.value] = self.value(second)  # it is used twice, and runs once
+                condition, no = Term(compare, (left, middle)), FALSE
                 yes = Term("chain", (middle, *others), tuple(comparisons))
             case _:
                 condition, yes, no = term.args
@@ -201,7 +216,11 @@ class _Block:
 def _delays_a_call(term: Term) -> bool:
     """Whether there is a call among the operands that run only if they are needed."""
     always = {"and": 1, "or": 1, "if": 1, "chain": 2}.get(term.op, len(term.args))
-    return any(node.op == "call" for arg in term.args[always:] for node in subterms(arg))
+    return any(map(_calls, term.args[always:]))
+
+
+def _calls(term: Term) -> bool:
+    return any(node.op == "call" for node in subterms(term))
 
 
 def _growth(term: Term) -> int:

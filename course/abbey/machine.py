@@ -1,6 +1,7 @@
 """The state of a run, and what one step does to it. Who takes that step is up to a scheduler."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from course.abbey.runs import Run, Step
@@ -20,6 +21,7 @@ from course.errors import CourseError, LimitError, brief, listed, plural
 
 REQUESTS = {GET, PUT, CALL}
 ARGUMENTS_A_STEP = 4  # how many variables a run may hand to its tasks, besides MAX_NEW
+AFTERMATH = 10_000  # steps that the other tasks get, at the least, once one has failed
 
 
 class Abbey:
@@ -40,6 +42,7 @@ class Abbey:
         self.answers: list[Any] = []
         self.live: dict[int, Task] = {}  # the tasks that have not ended, by number
         self.failed: list[Task] = []
+        self.deadline = math.inf  # the step at which to ask if a failed run is worth going on with
         self.schedule: list[int] = []
         self.steps: list[Step] = []  # kept only if `record` is set
         self.latest: dict[object, int] = {}  # likewise: the last step of each task and variable
@@ -71,6 +74,12 @@ class Abbey:
                 f"the run passed its limit of {plural(self.max_steps, 'step')} (max_steps), "
                 f"in {task}; is the input too large, or does a recursion never end?"
             )
+        if len(self.schedule) >= self.deadline:
+            # A failure may be all that would have ended a recursion. But a task that was called
+            # before it may yet fail too, and that is the failure which Python would report.
+            if earliest([*self.live.values(), *self.failed]).error is not None:
+                raise LimitError("the tasks that were called after the failure still went on")
+            self.deadline *= 2
         self.schedule.append(task.number)
         request: Any = task.request
         variable, new = task.variable, None
@@ -114,6 +123,8 @@ class Abbey:
         del self.live[task.number]
         if task.error is not None:
             self.failed.append(task)
+            if len(self.failed) == 1:
+                self.deadline = len(self.schedule) + AFTERMATH
         return False
 
     def _start(self, task: Task, given: Sequence[Variable], new: int) -> list[Variable]:
@@ -149,16 +160,31 @@ class Abbey:
         """The same, in words."""
         return listed(first_few([str(task) for task in self.ready()]) or ["no task"])
 
-    def result(self) -> Run:
-        """What has come of the run, once no task is ready."""
+    def result(self, stopped: str = "") -> Run:
+        """What has come of the run, once no task is ready or it was `stopped` for some reason."""
+        first = earliest(self.failed) if self.failed else None
         return Run(
             answered=bool(self.answers),
             value=self.answers[0] if self.answers else None,
-            stranded=tuple(self.live.values()),
-            failed=tuple(self.failed),
+            stranded=() if stopped else tuple(self.live.values()),
+            failed=tuple(sorted(self.failed, key=lambda task: task is not first)),
+            stopped=stopped,
             schedule=self.schedule,
             tasks=self.task_count,
             span=max([self.span, *(task.depth for task in self.live.values())]),
             ticks=self.tick or None,
             steps=tuple(self.steps),
         )
+
+
+def earliest(tasks: Iterable[Task]) -> Task:
+    """The one that would end first, if each CALL waited for its task as a call in Python does."""
+    eldest: dict[Task | None, Task] = {}  # the first child of each that leads to one of the tasks
+    for task in tasks:
+        link: Task | None = task
+        while link and (link.parent not in eldest or link.number < eldest[link.parent].number):
+            eldest[link.parent], link = link, link.parent
+    task = eldest[None]
+    while task in eldest:
+        task = eldest[task]
+    return task

@@ -34,12 +34,13 @@ class Step:
 
 @dataclass(frozen=True, repr=False)
 class Run:
-    """A run that has come to rest: no task can take another step."""
+    """A run in which no task can take another step, or which was stopped after a failure."""
 
     answered: bool  # whether the caller got a value
     value: Any
     stranded: tuple[Task, ...]  # the tasks that will wait for ever
-    failed: tuple[Task, ...]  # those that raised an exception
+    failed: tuple[Task, ...]  # those that raised an exception, the earliest in calling order first
+    stopped: str  # why a run with a failure was cut short, or "" if it was not
     schedule: list[int]  # the number of the task that took each step
     tasks: int
     span: int  # the length of the longest chain of steps, each of which needs the one before
@@ -80,8 +81,10 @@ class Run:
     def __repr__(self) -> str:
         if self.failed:
             first, *others = self.failed
-            also = f"\nAlso failed: {_tally(task.name for task in others)}." if others else ""
-            return failure(first) + also
+            causes = Counter(f"{task.name}: {_cause(task)}" for task in others)
+            also = [f"Also failed, {plural(n, 'time')}: {cause}" for cause, n in causes.items()]
+            cut = [f"The run was cut short after {plural(self.work, 'step')}: {self.stopped}"]
+            return "\n".join([failure(first), *first_few(also), *(cut if self.stopped else [])])
         if self.clean:
             size = f"{plural(self.tasks, 'task')}, {plural(self.work, 'step')}"
             return f"value {brief(self.value, 200)} ({size})"
@@ -125,17 +128,22 @@ def waiting(task: Task) -> str:
 
 def failure(task: Task) -> str:
     """A task's exception, with the chain of calls that led to the task."""
-    error, chain, link = task.error, [], task.parent
-    assert error is not None
+    chain, link = [], task.parent
     while link:
         chain.append(f"called by {link}")
         link = link.parent
     if len(chain) > 10:
         chain[6:-3] = [f"… {len(chain) - 9:,} more calls"]
+    return "\n  ".join([f"{task} failed: {_cause(task)}", *chain])
+
+
+def _cause(task: Task) -> str:
+    error = task.error
+    assert error is not None
     what = f"{error}{student_line(error)}" if isinstance(error, CourseError) else describe(error)
     if isinstance(error, TypeError) and re.search("'(GET|Variable)'", str(error)):
         what += "\n  To have the value in a variable, write `yield GET(...)`."
-    return "\n  ".join([f"{task} failed: {what}", *chain])
+    return what
 
 
 def _place(task: Task) -> str:

@@ -7,7 +7,7 @@ from math import floor
 from typing import Any
 
 from course.abbey.machine import Abbey
-from course.abbey.runs import Deadlock, Run, TaskError, failure, waiting
+from course.abbey.runs import Deadlock, Run, TaskError, waiting
 from course.abbey.tasks import TaskFunction
 from course.abbey.threads import Threads
 from course.errors import CourseError, LimitError, brief, plural, require_whole
@@ -111,10 +111,12 @@ def trace(
         if threads:
             Threads(abbey, monks).run(seconds)
     except LimitError as error:
-        if abbey and abbey.failed:  # which is the likelier cause, so it must not be lost
-            raise LimitError(f"{error}\nBefore that, {failure(abbey.failed[0])}") from None
+        if abbey and abbey.failed:  # which is the likelier cause, so that is what to report
+            return abbey.result(stopped=str(error))
         raise
     if schedule is not None and abbey.ready():
+        if abbey.failed:  # as in the run that it was taken from
+            return abbey.result(stopped="the schedule ends there")
         steps = plural(len(schedule), "step")
         raise CourseError(f"the schedule ends after {steps}, but {abbey.choices()} could go on")
     return abbey.result()

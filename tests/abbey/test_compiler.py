@@ -5,6 +5,7 @@ import pytest
 
 from course import CourseError, mini
 from course.abbey import GET, PUT, TaskError, compile_tasks, explore, run, trace
+from course.abbey.dataflow import Call, insert_tees
 from course.errors import LimitError, SourceError
 from tests.abbey.programs import random_functions
 
@@ -21,7 +22,7 @@ def cpython(text, name, *arguments):
     exec(text, module := {})
     try:
         return repr(module[name](*arguments))
-    except ArithmeticError as error:
+    except (ArithmeticError, ValueError) as error:
         return type(error)
 
 
@@ -32,7 +33,7 @@ def assert_same(text, name, *arguments, compiled=None, **options):
         assert result.clean, (text, result)
         assert repr(result.value) == expected, text
     else:
-        assert expected in {type(task.error) for task in result.failed}, text
+        assert type(result.failed[0].error) is expected, text
     uses = Counter((type(step.request), step.request.variable) for step in result.steps)
     assert all(count == 1 for (kind, _), count in uses.items() if kind in (GET, PUT)), text
     return result
@@ -106,6 +107,70 @@ def nothing():
     cases = [("pick", False, ""), ("halve", 0.0), ("halve", 10.0), ("nothing",)]
     for name, *arguments in [*cases, ("probe", 9), ("probe", 1), ("probe", 0)]:
         assert_same(text, name, *arguments)
+
+
+TRAPS = """
+def zero(n: int) -> int:
+    return 1 // n
+def huge(n: int) -> int:
+    return int(1e309) if n == 0 else huge(n - 1)
+"""
+
+
+@pytest.mark.parametrize("options", [{}, {"seed": 1, "monks": 3}, {"threads": True, "monks": 2}])
+@pytest.mark.parametrize(
+    "value",
+    [
+        "1 // n + g(n - 1)",
+        "1 // n + g(n - 1) + g(n - 2)",
+        "max(1 + 1 % n, -g(n - 1))",
+        "zero(n) + g(n - 1)",
+        "1 if 1 // n < g(n - 1) < g(n - 1) else 0",
+        "1 if 1 // n < g(n - 1) or g(n - 1) > 0 else 0",
+        "int(1e308 * (5 - n) - 1e308 * (5 - n)) + g(n - 1)",
+    ],
+)
+def test_a_failure_that_ends_a_recursion_in_cpython_ends_the_run(value, options):
+    text = f"{TRAPS}def g(n: int) -> int: return {value}"
+    result = assert_same(text, "g", 3, **options)
+    assert result.work < 50_000
+    assert "cut short" in repr(result)
+
+
+def test_a_run_that_was_cut_short_raises_replays_and_is_explored():
+    task = compile_tasks("def g(n: int) -> int: return 1 // n + g(n - 1)")["g"]
+    with pytest.raises(TaskError, match="1 // n") as caught:
+        run(task, 3)
+    assert isinstance(caught.value.__cause__, ZeroDivisionError)
+    assert trace(task, 3, schedule=caught.value.run.schedule).outcome == caught.value.run.outcome
+    found = explore(task, 3)
+    assert not found.complete
+    assert "ZeroDivisionError" in repr(found)
+
+
+@pytest.mark.parametrize("depth", [0, 900])
+def test_all_failures_are_reported_and_the_one_that_cpython_raises_is_first(depth):
+    slow = " + ".join(["count(n)"] * 4)
+    text = f"""{TRAPS}
+def count(n: int) -> int:
+    return 0 if n == 0 else count(n - 1)
+def f(n: int) -> int:
+    return huge({slow}) + zero(0) + zero(0)
+"""
+    result = assert_same(text, "f", depth)
+    assert repr(result).index("OverflowError") < repr(result).index("ZeroDivisionError")
+    assert "Also failed, 2 times: compute: ZeroDivisionError" in repr(result)
+
+
+@pytest.mark.parametrize("spelling", ["{}.-{}", "{}#{}", "{1}{0}", "if%{}%{}", "{}.'{}"])
+def test_a_pass_may_call_its_copies_anything(spelling):
+    def renamed(calls):
+        def rename(names):
+            return [spelling.format(*n.split(".")) if "." in n else n for n in names]
+
+        return [Call(c.task, rename(c.inputs), rename(c.outputs)) for c in insert_tees(calls)]
+
+    assert_same(FIB, "fib", 6, compiled=compile_tasks(FIB, insert_tees=renamed))
 
 
 def test_a_failure_is_kept_even_if_its_value_is_unused_and_quotes_its_line():

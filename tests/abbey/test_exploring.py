@@ -1,5 +1,6 @@
 import itertools
 import math
+import types
 
 import pytest
 
@@ -42,7 +43,7 @@ def test_the_correct_tasks_have_one_outcome(function, n):
     found = explore(function, n)
     assert (found.complete, found.schedules) == (True, 1)
     assert found.outcomes[0].clean
-    assert repr(found).startswith("1 outcome under every schedule")
+    assert repr(found).startswith("1 outcome in 1 schedule; no others, unless")
 
 
 def test_past_a_limit_it_says_how_far_it_got():
@@ -117,3 +118,30 @@ def test_a_value_too_deep_for_python_to_print_leaves_the_search_unfinished():
         yield PUT(result, chain)
 
     assert "nested too deeply" in repr(explore(nest))
+
+
+def reader(box, result):
+    yield PUT(result, repr((yield GET(box))))
+
+
+def goes_on_appending(result, box, aside):
+    yield CALL(reader, box, result)
+    yield PUT(box, mine := [])
+    yield PUT(aside, 0)
+    mine.append(0)
+
+
+def shares_a_module(result, box, aside):
+    module = types.ModuleType("before")
+    yield CALL(reader, box, result)
+    yield PUT(box, module)
+    yield PUT(aside, 0)
+    module.__name__ = "after"
+
+
+@pytest.mark.parametrize("task", [goes_on_appending, shares_a_module])
+def test_nothing_is_claimed_of_tasks_that_share_more_than_variables(task):
+    found = explore(task)
+    assert len({trace(task, seed=seed).outcome for seed in range(60)}) > len(found.outcomes)
+    assert "unless tasks share a list or other state" in repr(found)
+    assert not {"all", "every"} & set(repr(found).split())

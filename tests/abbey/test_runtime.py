@@ -289,7 +289,7 @@ def test_nothing_hangs(options):
 
     with pytest.raises(LimitError, match="limit of 1,000 steps"):
         run(towers.moves, -1, max_steps=1000, **options)
-    with pytest.raises(LimitError, match=r"Before that.*ZeroDivisionError"):
+    with pytest.raises(TaskError, match=r"(?s)ZeroDivisionError.*cut short"):
         run(fail_and_recur, -1, max_steps=20_000, **options)
     with pytest.raises(LimitError, match="endless loop"):
         run(spin, 1, seconds=0.1, **options)
