@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Iterable, Iterator
 
+from course import source
 from course.art.operators import LEAVES, OPERATORS, Interval, Operator, Table
 from course.art.recordings import Recording, record
 from course.errors import CourseError, LimitError, brief
@@ -31,6 +32,8 @@ def extended(extra: Iterable[Operator]) -> Table:
         if not (isinstance(name, str) and NAME.fullmatch(name)) or name in (*LEAVES, *table):
             problem = "an operator needs a one-word name that is not taken"
             raise CourseError(f"{problem}, not {brief(name)}")
+        if (as_read := source.clean(name)) != name:
+            raise CourseError(f"in a text, the name {name!a} is read as {as_read!a}; use that")
         formula = recorded(operator)
         table = Table(
             {**table, name: Operator(name, operator.arity, formula, formula.safe_bounds())}

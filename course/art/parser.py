@@ -1,4 +1,4 @@
-"""From text to an expression. The way back is `str`, which every term has."""
+"""From text to an expression. The way back is `str`."""
 
 import os
 import re

@@ -38,6 +38,13 @@ class Expr(Term):
     def __reduce__(self) -> tuple[type[Term], tuple[object, ...]]:
         return Expr, (self.op, self.args, self.operators)
 
+    def __repr__(self) -> str:
+        """Not as other terms print: here `neg` or `if` is a name like any other."""
+        if self.op == "*":
+            left, right = self.args
+            return f"{left!r} * ({right!r})" if right.op == "*" else f"{left!r} * {right!r}"
+        return f"{self.op}({', '.join(map(repr, self.args))})" if self.args else self.op
+
 
 def arity(op: object, operators: Table = OPERATORS) -> int:
     """How many operands the operator of this name takes."""

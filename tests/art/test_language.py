@@ -1,4 +1,5 @@
 import copy
+import keyword
 import math
 import pickle
 import random
@@ -175,6 +176,32 @@ def test_generation_follows_the_rules():
 def test_bad_arguments(mistake):
     with pytest.raises(CourseError):
         mistake(Expr("x"))
+
+
+SPECIAL = ["neg", "not", "if", "and", "or", "chain", "literal", "name", "hole", "wildcard"]
+SPECIAL += ["double", "mul", "INLINE", "X", "end", "_", "größe", "λ", "波", "ﬁ", "x²"]
+
+
+@pytest.mark.parametrize("arity", [1, 2, 3, 4])
+def test_an_operator_of_any_name_prints_and_parses_back(arity):
+    tried = art.parse("x", [art.Operator("first", arity, lambda a, *_: a)]).operators["first"]
+    for name in [*SPECIAL, *keyword.kwlist]:
+        extra = [art.Operator(name, arity, tried.value)]
+        text = f"y * {name}({', '.join(['x * (y * x)'] * arity)}) * x"
+        assert str(art.parse(text, extra)) == text
+        expr = art.generate(3, seed=len(name), extra=extra)
+        assert art.parse(str(expr), extra) == expr
+
+
+def test_operators_with_awkward_names_are_drawn_as_they_evaluate():
+    extra = [art.Operator(name, 1, lambda a: -a) for name in ("neg", "double", "X", "größe")]
+    expr = art.parse("avg(neg(double(x)), X(größe(y)))", extra)
+    assert (art.render(expr, 16) == art.render(art.parse("avg(x, y)"), 16)).all()
+
+
+def test_a_name_that_a_text_cannot_hold_is_refused():
+    with pytest.raises(CourseError, match="is read as"):
+        art.generate(1, extra=[art.Operator("\N{OHM SIGN}", 1, abs)])
 
 
 def test_an_expression_stays_one():
