@@ -1,6 +1,8 @@
 """Lesson 22: fast pictures."""
 
+import itertools
 import random
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from course import art
 from course.art import Expr, Interval, Operator, maximum
 from course.art.evaluator import value_at
 from course.art.extending import extended, trials
+from course.art.intervals import require_interval
 from course.art.operators import sinpi
 from course.exercises.checker import Exercise, Wrong
 from course.exercises.flat_trees import expressions
@@ -27,11 +30,12 @@ def judge_ends(ends: Any) -> str:
     require(ends, (tuple, list), "a pair (low, high)")
     if len(ends) != 2 or not all(isinstance(end, int | float) and abs(end) <= 1 for end in ends):
         raise Wrong(report("Give two numbers from -1 to 1.", actual=ends))
-    true = art.bounds(art.parse("sinpi(x)"), ends, (0, 0))
-    claimed = ends_only(Interval(*ends))
-    if true.low > claimed.low - 1e-9 and true.high < claimed.high + 1e-9:
-        raise Wrong(f"It says {claimed}, and that is right: the curve only rises or only falls.")
-    return f"You broke it. It says {claimed}, but the values fill {true}."
+    low, high = require_interval(ends)
+    claimed = ends_only(Interval(low, high))
+    for turn in (-0.5, 0.5):
+        if low < turn < high and not claimed.low <= sinpi(turn) <= claimed.high:
+            return f"You broke it. It says {list(claimed)}, but sinpi({turn}) is {sinpi(turn):g}."
+    raise Wrong(f"It says {claimed}, and that is right: the curve only rises or only falls.")
 
 
 def prune(expr: Expr, xs: Interval, ys: Interval) -> Expr:
@@ -50,25 +54,46 @@ NESTED = [
     "sinpi(thresh(x, y, x, y))",
     "thresh(x, y, thresh(y, x, x, y), x)",
     "thresh(y, x, x, thresh(x, y, x, y))",
+    "thresh(thresh(x, y, x, y), x, x, y)",
+    "thresh(x, thresh(x, y, x, y), x, y)",
 ]
+HAIR = 2**-40
+
+
+def typed(interval: Interval) -> str:
+    """An interval as a student can type it, with all its digits."""
+    return f"art.Interval({interval.low}, {interval.high})"
+
+
+def tiles() -> Iterator[tuple[Expr, Interval, Interval]]:
+    """Expressions, each with a tile: from a single point to the whole plane."""
+    plain, left = art.parse("thresh(x, y, sinpi(x), cospi(x))"), Interval(0.0, 0.5)
+    for start in (0.5, 0.5 + HAIR, 0.5 - HAIR):  # they touch, just miss, and just overlap
+        yield plain, left, Interval(start, 1.0)
+        yield plain, Interval(start, 1.0), left
+    yield plain, Interval(0.5, 0.5), Interval(0.5, 0.5)
+    for text in NESTED:
+        yield art.parse(text), Interval(0.0, 0.25), Interval(0.5, 1.0)
+    dice = random.Random(0)
+
+    def side() -> Interval:
+        width = dice.choice([0, 1, 1, 1, 2, 4, 8, 16])
+        low = dice.randint(-8, 8 - width)
+        return Interval(low / 8, (low + width) / 8)
+
+    for expr in expressions():
+        yield expr, side(), side()
 
 
 def judge_prune(function: Any) -> str:
-    dice = random.Random(0)
-    left, right = Interval(0.0, 0.5), Interval(0.5, 1.0)
-    touching = art.parse("thresh(x, y, sinpi(x), cospi(x))")
-    cases = [(touching, left, right), (touching, right, left)]
-    for text in NESTED:
-        cases.append((art.parse(text), Interval(0.0, 0.25), right))
-    for expr in expressions():
-        x, y = dice.randrange(8) / 8, dice.randrange(8) / 8
-        cases.append((expr, Interval(x, x + 1 / 8), Interval(y, y + 1 / 8)))
+    cases = list(tiles())
     before = after = 0
     for expr, xs, ys in cases:
         result = attempt(function, expr=expr, xs=xs, ys=ys)
         require(result, Expr, "an expression")
         if problem := _pruning_problem(expr, result, xs, ys):
-            raise Wrong(report(problem, expr=expr, xs=xs, ys=ys, result=result), draw(expr))
+            call = f'prune(art.parse("{expr}"), {typed(xs)}, {typed(ys)})'
+            raise Wrong(f"{report(problem, result=result)}\nTo see it: {call}", draw(expr))
         before, after = before + expr.size, after + result.size
     return f"On {len(cases)} tiles it keeps every value tested, and {after:,} of {before:,} nodes."
 
@@ -81,7 +106,7 @@ def _pruning_problem(expr: Expr, result: Expr, xs: Interval, ys: Interval) -> st
         if isinstance(node, Expr) and node.op == "thresh":
             a, b = (art.bounds(arg, xs, ys) for arg in node.args[:2])
             if a.high < b.low or a.low >= b.high:
-                return f"It leaves a thresh that compares {a} with {b}, which decides the test."
+                return f"It leaves a thresh that compares {a} with {b}, which decides it: `{node}`."
     return None
 
 
@@ -101,17 +126,27 @@ def judge_distance(function: Any) -> str:
     operator, right = attempt(function), distance_operator()
     require(operator, Operator, "an Operator")
     if (operator.name, operator.arity) != (right.name, right.arity):
-        raise Wrong('Name it "distance", and give it 2 operands.')
+        found = f"{operator.name!r} and takes {operator.arity}"
+        raise Wrong(f"It should be named 'distance' and take 2 operands, but is named {found}.")
     extended([operator])  # which tests that its values keep within its bounds
-    for (a, b), point in trials(2):
-        actual, expected = operator.value(*point), right.value(*point)
+    for _, (x, y) in trials(2):
+        actual, expected = operator.value(x, y), right.value(x, y)
         if abs(actual - expected) > 1e-9:
-            raise Wrong(report("A value is wrong.", at=point, expected=expected, actual=actual))
-        found, tight = Interval(*operator.bounds(a, b)), right.bounds(a, b)
-        if found.low < tight.low - 1e-9 or found.high > tight.high + 1e-9:
-            message = "Its bounds are safe, but wider than they need be."
-            raise Wrong(report(message, a=a, b=b, expected=tight, actual=found))
-    return "Its values are right, and its bounds are as tight as they can be."
+            values = report("A value is wrong.", expected=expected, actual=actual)
+            raise Wrong(f"{values}\nTo see it: distance_operator().value({x}, {y})")
+    quarters = itertools.combinations_with_replacement([n / 4 for n in range(-4, 5)], 2)
+    round_pairs = itertools.product(map(Interval._make, quarters), repeat=2)
+    for a, b in [*round_pairs, *(intervals for intervals, _ in trials(2))]:
+        (low, high), tight = operator.bounds(a, b), right.bounds(a, b)
+        if not (low <= tight.low + 1e-12 and high >= tight.high - 1e-12):
+            problem = "Its bounds leave out some values."
+        elif low < tight.low - 1e-9 or high > tight.high + 1e-9:
+            problem = "Its bounds are wider than they need be."
+        else:
+            continue
+        values = report(problem, expected=list(tight), actual=[low, high])
+        raise Wrong(f"{values}\nTo see it: distance_operator().bounds({typed(a)}, {typed(b)})")
+    return "In every case tried, its value is right and its bounds are as tight as they can be."
 
 
 EXERCISES = [

@@ -1,6 +1,8 @@
 """Lesson 21: flat trees."""
 
+import random
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 from course import art
@@ -9,21 +11,35 @@ from course.art.flat import Pool, Program, stack_states
 from course.art.operators import OPERATORS
 from course.errors import CourseError
 from course.exercises.checker import Exercise, Wrong
-from course.exercises.judges import agrees, attempt, prediction, report, require
+from course.exercises.judges import attempt, prediction, report, require
 from course.views.pictures import draw
 
 TARGET = "thresh(y, x, cospi(x), x * y)"
+POINTS = [(0.3, 0.7), (0.9, 0.2), (-0.6, 0.4), (0.0, -1.0), (1.0, 0.0), (-0.25, -0.25)]
+
+
+def ragged(depth: int, dice: random.Random) -> Expr:
+    """A random expression with leaves at any depth. Those of `art.generate` are all at one."""
+    if depth == 0:
+        return Expr(dice.choice("xy"))
+    op = dice.choice([*OPERATORS, "thresh"])
+    depths = [dice.choice([0, depth - 1, depth - 1]) for _ in range(OPERATORS[op].arity)]
+    return Expr(op, tuple(ragged(each, dice) for each in depths))
 
 
 def expressions() -> list[Expr]:
     """Small ones first, so that a report shows a small one."""
-    return sorted((art.generate(seed % 6, seed) for seed in range(150)), key=lambda e: e.size)
+    dice = random.Random(0)
+    full = [art.generate(seed % 6, seed) for seed in range(60)]
+    tall = art.parse("thresh(y, x, x, " * 40 + "x * y" + ")" * 40)
+    found = [*full, *(ragged(1 + number % 5, dice) for number in range(120)), tall]
+    return sorted(dict.fromkeys(found), key=lambda expr: expr.size)
 
 
 def judge_pool(pool: Any) -> str:
     found = art.from_pool(pool)
     if found != art.parse(TARGET):
-        raise Wrong(f"That pool stands for {found}, and should stand for {TARGET}.", draw(found))
+        raise Wrong(f"That pool stands for `{found}`, not for `{TARGET}`.", draw(found))
     if len(pool) > 5:
         raise Wrong(f"The expression is right, but it takes {len(pool)} nodes. Five will do.")
     return "Five nodes stand for a tree of eight."
@@ -42,10 +58,12 @@ def judge_compile(function: Any) -> str:
         program = attempt(function, expr=expr)
         try:
             found = art.from_stack(program)
+            problem = f"That program computes `{found}`." if found != expr else ""
         except CourseError as error:
-            raise Wrong(report(f"It cannot run: {error}.", expr=expr, result=program)) from None
-        if found != expr:
-            raise Wrong(report(f"That program computes {found}.", expr=expr, result=program))
+            problem = f"That program cannot run: {error}."
+        if problem:
+            call = f'compile_to_stack(art.parse("{expr}"))'
+            raise Wrong(f"{report(problem, result=program)}\nTo see it: {call}")
     return f"Each of its {len(cases)} programs computes the right expression."
 
 
@@ -64,8 +82,18 @@ def stack_machine(program: Program, x: float, y: float) -> float:
 
 def judge_machine(function: Any) -> str:
     programs = [art.to_stack(expr) for expr in expressions()]
-    cases = [{"program": p, "x": x, "y": y} for p in programs for x, y in [(0.3, 0.7), (0.9, 0.2)]]
-    return agrees(function, art.run_stack, cases)
+    for program in programs:
+        for x, y in POINTS:
+            actual = attempt(function, program=program, x=x, y=y)
+            require(actual, Real, "one number, the value that is left on the stack")
+            if actual != (expected := art.run_stack(program, x, y)):
+                problem = "Here is the smallest case that it gets wrong."
+                if abs(actual - expected) < 1e-9:
+                    problem = "Only its last digits differ. Let `OPERATORS[op].value` do the sums."
+                call = f"stack_machine({program}, {x}, {y})"
+                values = report(problem, expected=expected, actual=actual)
+                raise Wrong(f"{values}\nTo see it: {call}")
+    return f"It agrees on {len(programs)} programs, at {len(POINTS)} points each."
 
 
 def height(program: Sequence[str]) -> int:

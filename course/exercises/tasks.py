@@ -1,21 +1,26 @@
 """Lesson 23: tasks."""
 
+import ast
 import inspect
 import random
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
 from course.abbey import CALL, GET, PUT, explore, trace
 from course.abbey.dataflow import Call, insert_tees
+from course.abbey.runs import Run
 from course.abbey.tasks import Requests, Variable
 from course.abbey.towers import racy_moves
-from course.errors import plural
+from course.errors import CourseError, plural
 from course.exercises.checker import Exercise, Wrong
 from course.exercises.judges import attempt, prediction, report, require
 from course.views.abbey.pictures import draw_waits
 
-WAYS = [1, 1, 2, 3, 5, 8, 13, 21, 34]  # to climb 0, 1, 2... stairs
+WAYS = [1, 1, 2, 3, 5, 8, 13, 21, 34, 55]  # to climb 0, 1, 2... stairs
+RANDOM_RUNS = 10  # for each height. They may find a race for a global, which `explore` cannot.
+VARIABLES = [*"abcdefghnxyz", "total", "result", "x1", "x11", "x_1", "x%1", "x%12", "%1", "%2"]
 
 
 def stairs(
@@ -32,31 +37,61 @@ def stairs(
         yield PUT(result, (yield GET(one)) + (yield GET(two)))
 
 
+def missing_yield(function: Any) -> str:
+    """A line that names the first request which the function makes and does not yield, if any."""
+    try:
+        nodes = list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(function)))))
+    except (OSError, TypeError, SyntaxError):
+        return ""
+    yielded = [node.value for node in nodes if isinstance(node, ast.Yield)]
+    for node in nodes:
+        match node:
+            case ast.Call(ast.Name("GET" | "PUT" | "CALL")) if node not in yielded:
+                return f"`{ast.unparse(node)}` does nothing without a `yield` before it.\n"
+    return ""
+
+
+def _require_ways(run: Run, n: int, cause: str = "") -> None:
+    if run.failed and isinstance(error := run.failed[0].error, NotImplementedError):
+        raise error
+    if not run.clean or run.value != WAYS[n]:
+        raise Wrong(
+            f"{cause}For n={n} the value should be {WAYS[n]}, but one schedule ends like this.\n"
+            f"{run}\nTo see it: abbey.trace(stairs, {n}, schedule={run.schedule})",
+            draw_waits(run) if run.stranded and not run.failed else None,
+        )
+
+
+def _climb(function: Any, n: int) -> Run:
+    """A run for n stairs, once no schedule has been found to go wrong."""
+    found = explore(function, n, budget=20_000, seconds=3)
+    for run in found.outcomes:
+        _require_ways(run, n)
+    if not found.complete:
+        cause = "Do tasks race for something?" if found.schedules else "Does it ever end?"
+        raise Wrong(f"For n={n} its schedules could not all be tried: {found.stopped}. {cause}")
+    for seed in range(RANDOM_RUNS):
+        run = trace(function, n, seed=seed, max_steps=20_000, record=False)
+        _require_ways(run, n, "Do the tasks share a global or a list? ")
+    return found.outcomes[0]
+
+
 def judge_stairs(function: Any) -> str:
     if not inspect.isgeneratorfunction(function):
-        with suppress(TypeError):  # an untouched stub has no yield either, and says so itself
+        with suppress(TypeError, CourseError):  # an untouched stub has no yield, and says so itself
             function(None, None)
-    for n, ways in enumerate(WAYS):
-        found = explore(function, n, budget=20_000, seconds=3)
-        for run in found.outcomes:
-            if run.failed and isinstance(error := run.failed[0].error, NotImplementedError):
-                raise error
-            if not run.clean or run.value != ways:
-                message = f"For n={n} the value should be {ways}, but one schedule ends like this."
-                picture = draw_waits(run) if run.stranded and not run.failed else None
-                details = "" if picture else f"\n{run}"
-                raise Wrong(report(message + details, schedule=run.schedule), picture)
-        if not found.complete:
-            cause = "Do tasks race for something?" if found.schedules else "Does it ever end?"
-            raise Wrong(f"For n={n} its schedules could not all be tried: {found.stopped}. {cause}")
-    run = found.outcomes[0]
+    try:
+        for n in range(len(WAYS)):
+            run = _climb(function, n)
+    except Wrong as wrong:
+        raise Wrong(f"{missing_yield(function)}{wrong}", wrong.picture) from None
     if run.work < 3 * run.span:
         raise Wrong(
             f"The values are right, but a second monk would have little to do: for n={n} the "
             f"longest chain has {run.span} of the {run.work} steps. Make two CALLs of stairs, "
             "and only then wait for their results."
         )
-    return f"For each n up to {n}, every schedule gives the right value and strands nobody."
+    return f"For each n up to {n}, no race for a variable spoils the value or strands a task."
 
 
 def judge_schedule(schedule: Any) -> str:
@@ -68,57 +103,83 @@ def judge_schedule(schedule: Any) -> str:
 
 
 def call_lists() -> Iterator[list[Call]]:
-    """Lists of calls on the parameters x and y, the simplest first."""
+    """Lists of calls, the simplest first. A variable that no call fills is a parameter."""
+    yield []
     yield [Call("f", ["x"], ["a"])]
     yield [Call("f", ["x"], ["a"]), Call("g", ["x"], ["b"])]
     yield [Call("add", ["x", "x"], ["a"])]
+    yield [Call("split", ["x"], ["a", "b"]), Call("add", ["b", "b"], ["total"])]
+    yield [Call("f", ["x"], ["a"]), Call("tee", ["x"], ["result"])]  # as for `return x`
+    yield [Call("show", ["x"], []), Call("show", ["x"], [])]
+    yield [Call("sum", ["x"] * 30, ["a"])]
     for seed in range(200):
-        chance, known, calls = random.Random(seed), ["x", "y"], []
-        for output in "abcdefgh"[: 2 + seed // 30]:
-            inputs = chance.choices(known, k=chance.randint(0, 3))
-            calls.append(Call(chance.choice(["f", "g", "h"]), inputs, [output]))
-            known.append(output)
+        chance, calls = random.Random(seed), []
+        unused = chance.sample(VARIABLES, len(VARIABLES))
+        known = [unused.pop() for _ in range(chance.randint(1, 3))]
+        for _ in range(2 + seed // 30):
+            inputs = chance.choices(known, k=chance.randint(0, 4))
+            outputs = [unused.pop() for _ in range(chance.choice([1, 1, 1, 2]))]
+            calls.append(Call(chance.choice(["f", "g", "h"]), inputs, outputs))
+            known += outputs
         yield calls
 
 
 def _tee_problem(before: Sequence[Call], after: Sequence[Call]) -> str | None:
     """What is wrong with `after`, found by following each copy back to its original."""
-    original = {"x": "x", "y": "y"}
+    made = {variable for call in before for variable in call.outputs}
+    original = {name: name for call in before for name in call.inputs if name not in made}
     read: set[str] = set()
     plain = []
     for call in after:
         for variable in call.inputs:
             if variable not in original:
-                return f"{variable} is used before the call that makes it."
+                return f"{variable!r} is used before any call fills it."
             if variable in read:
-                return f"{variable} is still read twice."
+                return f"{variable!r} is still read twice."
             read.add(variable)
         sources = [original[variable] for variable in call.inputs]
-        if call.task != "tee":
-            plain.append((call.task, sources, list(call.outputs)))
+        is_new = call.task == "tee" and not any(
+            (old.task, old.outputs) == ("tee", list(call.outputs)) for old in before
+        )
+        if not is_new:
+            plain.append(Call(call.task, sources, list(call.outputs)))
         elif len(sources) != 1 or len(call.outputs) < 2:
-            return f"A tee has one input, and is needed only for two copies or more: {call}"
+            return f"A tee has one input, and is needed only for two copies or more: `{call}`"
         for variable in call.outputs:
             if variable in original:
-                return f"{variable} is filled twice."
-            original[variable] = sources[0] if call.task == "tee" else variable
-    if plain != [(call.task, call.inputs, call.outputs) for call in before]:
-        return "Apart from the tees, the calls are no longer the same, on the same values."
+                return f"{variable!r} is filled twice. Name a copy with a dot and a number."
+            original[variable] = sources[0] if is_new else variable
+    if plain != before:
+        return "Apart from the new tees, the calls are no longer the same, on the same values."
     unread = (copy for copy, source in original.items() if copy != source and copy not in read)
-    return next((f"Nobody reads the copy {copy}." for copy in unread), None)
+    return next((f"Nobody reads the copy {copy!r}." for copy in unread), None)
+
+
+def _with_tees(function: Any, calls: list[Call]) -> list[Call]:
+    """What the answer makes of these calls, provided that it is right."""
+    result: list[Call] = attempt(function, calls=calls)
+    require(result, list, "a list of calls")
+    for call in result:
+        require(call, Call, "a list that holds only Call objects")
+        for names in (call.inputs, call.outputs):
+            if not (isinstance(names, list | tuple) and all(isinstance(n, str) for n in names)):
+                problem = 'The inputs and the outputs of a Call are lists of names, such as ["x"].'
+                raise Wrong(report(problem, actual=names))
+    if fault := _tee_problem(calls, result):
+        typed = ", ".join(f"Call({c.task!r}, {c.inputs}, {c.outputs})" for c in calls)
+        values = report(fault, calls=calls, result=result)
+        raise Wrong(f"{values}\nTo see it: insert_tees([{typed}])")
+    return result
 
 
 def judge_tees(function: Any) -> str:
     cases = list(call_lists())
     for calls in cases:
-        result = attempt(function, calls=calls)
-        require(result, list, "a list of calls")
-        for call in result:
-            require(call, Call, "a list that holds only Call objects")
-            if isinstance(call.inputs, str) or isinstance(call.outputs, str):
-                raise Wrong('The inputs and the outputs of a Call are lists: ["x"], not "x".')
-        if problem := _tee_problem(calls, result):
-            raise Wrong(report(problem, calls=calls, result=result))
+        filled = {name for call in _with_tees(function, calls) for name in call.outputs}
+        copies = filled.difference(*(call.outputs for call in calls))
+        if possible := sorted(name for name in copies if "." not in name):
+            # The program itself might have used these names.
+            _with_tees(function, [*calls, Call("f", [], possible)])
     return f"In {plural(len(cases), 'list')} of calls, each variable is now read at most once."
 
 

@@ -1,6 +1,11 @@
-from course.abbey import CALL, GET, PUT, compile_tasks, run
+import math
+from collections import Counter
+
+from course.abbey import CALL, GET, PUT, compile_tasks, run, trace
 from course.abbey.dataflow import Call, insert_tees
+from course.abbey.towers import racy_moves
 from course.exercises import check, tasks
+from course.exercises.catalogue import find
 from tests.exercises.support import assert_judged, mutant
 
 
@@ -52,7 +57,7 @@ def test_every_exercise():
         ],
         "fewest_ticks": [((150, 6), "each needs the one before"), ((50, 50), "four monks")],
         "insert_tees": [
-            (lambda calls: calls, "x is still read twice"),
+            (lambda calls: calls, "'x' is still read twice"),
             (lambda calls: None, "a list of calls"),
             (lambda calls: [Call("tee", "x", "ab")], "are lists"),
             (lambda calls: [], "no longer the same"),
@@ -75,3 +80,45 @@ def test_other_right_answers_pass_and_work_in_the_compiler():
     compiled = compile_tasks(text, insert_tees=with_tuples)["stairs"]
     assert run(compiled, 8).value == 34
     assert check("stairs", compiled)
+
+
+def test_the_model_stairs_counts_the_orders_of_ones_and_twos():
+    for n in range(13):
+        ways = sum(math.comb(n - twos, twos) for twos in range(n // 2 + 1))
+        assert run(tasks.stairs, n, seed=n, monks=3).value == ways
+    assert run(tasks.stairs, 12, threads=True, monks=3).value == ways
+
+
+def test_the_model_schedule_lets_two_of_three_doublings_finish():
+    steps = trace(racy_moves, 3, schedule=find("failing_schedule").answer).steps
+    assert [step.request.value for step in steps if isinstance(step.request, PUT)][-3:] == [0, 1, 3]
+    assert steps[-1].task.name == "caller"
+
+
+def test_the_fewest_ticks_can_be_reached_by_twelve_chains_of_fifty_steps():
+    def ticks(monks):
+        chains, tick = [50] * 12, 0
+        while any(chains):
+            chains.sort(reverse=True)
+            chains[:monks] = [max(left - 1, 0) for left in chains[:monks]]
+            tick += 1
+        return tick
+
+    assert find("fewest_ticks").answer == (ticks(4), ticks(100))
+
+
+def test_the_model_tees_keep_every_value_when_a_read_empties_its_variable():
+    def values(calls, read):
+        known = {name: name for name in tasks.VARIABLES}
+        for call in calls:
+            operands = [read(known, name) for name in call.inputs]
+            for place, name in enumerate(call.outputs):
+                known[name] = operands[0] if call.task == "tee" else (call.task, place, operands)
+            if call.task != "tee":
+                yield call.task, operands
+
+    for calls in tasks.call_lists():
+        after = insert_tees(calls)
+        assert list(values(after, dict.pop)) == list(values(calls, dict.get))
+        uses = Counter(name for call in calls for name in call.inputs)
+        assert len(after) - len(calls) == sum(count > 1 for count in uses.values())
