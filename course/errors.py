@@ -3,7 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterable
-from numbers import Integral, Real
+from numbers import Integral
 
 
 class CourseError(Exception):
@@ -52,8 +52,8 @@ def require_whole(name: str, value: object, least: int = 0, most: float = math.i
 
 def require_seconds(value: object) -> float:
     """An argument that must be a length of time."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not float(value) > 0:
-        raise CourseError(f"seconds must be a number above 0, not {brief(value)}")
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= 1_000_000:
+        raise CourseError(f"seconds must be above 0 and at most 1,000,000, not {brief(value)}")
     return float(value)
 
 

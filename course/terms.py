@@ -22,7 +22,7 @@ from course.edit import Edit, polish, traverse
 from course.errors import CourseError, LimitError
 
 MAX_DEPTH = 150  # no term is deeper, so a function may recurse over one, at up to 4 calls a level
-MAX_SIZE = 200_000  # nodes
+MAX_SIZE = 50_000  # nodes
 
 
 class TooDeep(LimitError):

@@ -16,6 +16,12 @@ def test_no_link_is_dead():
                 assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
+def test_the_examples_of_the_bytecode_page_run():
+    page, names = (ROOT / "docs/bytecode.md").read_text("utf-8"), {}
+    exec("\n".join(re.findall(r"(?s)```python\n(.*?)```", page)), names)
+    assert "lit int %1 0" in str(names["code"])
+
+
 def test_the_teaching_guides_own_exercise_works():
     *_, code = re.findall(
         r"(?s)```python\n(.*?)```", (ROOT / "docs/teaching.md").read_text("utf-8")

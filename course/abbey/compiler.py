@@ -14,7 +14,7 @@ from course.abbey import dataflow
 from course.abbey.dataflow import RESULT, TEST, Call, Definition, Names
 from course.abbey.lowering import RUNTIME, lower
 from course.abbey.tasks import DECLARED, TaskFunction
-from course.errors import CourseError, SourceError, brief, did_you_mean
+from course.errors import CourseError, SourceError, brief, did_you_mean, require_whole
 from course.guard import describe
 from course.mini import syntax
 from course.mini.effects import call_graph
@@ -22,6 +22,8 @@ from course.mini.syntax import Function, Program, Statement, heading
 from course.terms import subterms
 
 Pass: TypeAlias = Callable[[Sequence[Call]], Sequence[Call]]
+
+MAX_NODES = 10_000  # Python compiles a long task in quadratic time
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,6 +59,7 @@ def compile_tasks(
     functions = [statement for statement in chosen if isinstance(statement, Function)]
     if not functions:
         raise CourseError("the program has no function to compile")
+    require_whole("the number of nodes", mini.LANGUAGE.size(Program((*functions,))), most=MAX_NODES)
     definitions, names = lower(functions)
     try:
         text = _module_text(definitions, insert_tees)

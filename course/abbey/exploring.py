@@ -16,9 +16,9 @@ from dataclasses import dataclass, field
 
 from course.abbey.machine import Abbey
 from course.abbey.runs import Run, Step
-from course.abbey.schedulers import MAX_SECONDS, require_seconds
+from course.abbey.schedulers import MAX_SECONDS
 from course.abbey.tasks import GET, PUT, Task, TaskFunction, copied, first_few
-from course.errors import CourseError, LimitError, plural, require_whole
+from course.errors import CourseError, LimitError, plural, require_seconds, require_whole
 from course.guard import time_limit
 
 BUDGET = 200_000  # steps in all the runs together, unless the caller allows more

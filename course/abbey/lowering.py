@@ -15,15 +15,11 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from course.abbey.dataflow import RESULT, TEST, Call, Definition, Names
-from course.errors import LimitError
 from course.mini import syntax
 from course.mini.syntax import FALSE, TRUE, Assign, Block, Function, If, Return, expressions
 from course.terms import Term, literal, name, subterms
 
 RUNTIME = ("CALL", "GET", "checked", "lift", "tee")  # what the compiled code may import
-MAX_MOVED = 300_000  # nodes of expressions, counted each time that they move into a new task
-MAX_CALLS = 10_000  # in all the tasks; Python needs some 10 kB to compile each
-MAX_CALLS_IN_A_ROW = 1_000  # in one task, which Python compiles in quadratic time
 MAX_GROWTH = 4  # of a formula that is left to Python's own operators, which nothing can stop
 
 
@@ -44,7 +40,6 @@ class _Lowering:
             self.task_names[taken] = self.names.fresh(taken)
         self.waiting: deque[tuple[str, list[str], list[Block]]] = deque()
         self.numbers, self.current = count(1), ""
-        self.moved = self.calls = 0
 
     def function(self, function: Function) -> Iterable[Definition]:
         self.current = self.task_names[function.name]
@@ -92,16 +87,10 @@ class _Lowering:
         assigned: set[str] = set()
         for statement in block:
             for root in expressions(statement):
-                self.moved += root.size
                 for node in subterms(root):
                     if node.op == "name" and node.value not in assigned:
                         yield node.value
             assigned.update(statement.targets if isinstance(statement, Assign) else ())
-        if self.moved > MAX_MOVED:
-            raise LimitError(
-                f"{self.current} carries too much through too many branches: "
-                f"the limit is {MAX_MOVED:,} operands and operators in all"
-            )
 
     def variable(self, stem: str) -> str:
         return f"{stem}%{next(self.numbers)}"
@@ -165,12 +154,6 @@ class _Block:
             task = f"lift({head}: {body})"
             inputs = list(operands)
         self.calls.append(Call(task, inputs, [output]))
-        self.lowering.calls += 1
-        if len(self.calls) > MAX_CALLS_IN_A_ROW or self.lowering.calls > MAX_CALLS:
-            raise LimitError(
-                f"line {self.line}: the tasks pass the limit of {MAX_CALLS_IN_A_ROW:,} calls "
-                f"with no branch between them, or of {MAX_CALLS:,} in all"
-            )
 
     def formula(self, term: Term, operands: dict[str, str], names: Names) -> Term:
         """The term without calls. `operands` gains the variable behind each of its names."""

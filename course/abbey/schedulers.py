@@ -3,19 +3,18 @@
 import random
 from collections import deque
 from collections.abc import Iterable, Sequence
-from math import floor
+from math import floor, inf
 from typing import Any
 
 from course.abbey.machine import Abbey
 from course.abbey.runs import Deadlock, Run, TaskError, waiting
 from course.abbey.tasks import TaskFunction
 from course.abbey.threads import Threads
-from course.errors import CourseError, LimitError, brief, plural, require_whole
+from course.errors import CourseError, LimitError, brief, plural, require_seconds, require_whole
 from course.guard import time_limit
 
 MAX_STEPS = 1_000_000  # of a run, unless the caller allows more
 MAX_SECONDS = 60  # likewise. This stops a task that loops without ever yielding.
-MAX_MONKS = 1_000_000
 MAX_THREADS = 64
 
 
@@ -71,11 +70,6 @@ def replay(abbey: Abbey, schedule: Iterable[int]) -> None:
         abbey.step(task)
 
 
-def require_seconds(seconds: object) -> None:
-    if not (isinstance(seconds, int | float) and 0 < seconds <= 1_000_000):
-        raise CourseError(f"seconds must be above 0 and at most 1,000,000, not {brief(seconds)}")
-
-
 def trace(
     function: TaskFunction,
     *inputs: object,
@@ -97,7 +91,7 @@ def trace(
     seed = None if seed is None else require_whole("seed", seed)
     if not isinstance(schedule, list | tuple | None):
         raise CourseError(f"a schedule is a list of task numbers, not {brief(schedule)}")
-    monks = require_whole("monks", monks, 1, MAX_THREADS if threads else MAX_MONKS)
+    monks = require_whole("monks", monks, 1, MAX_THREADS if threads else inf)
     max_steps = require_whole("max_steps", max_steps, 1)
     require_seconds(seconds)
     abbey = None

@@ -7,8 +7,8 @@ from importlib import resources
 from typing import Any
 
 from course import native
-from course.art.formulas import Symbol, Tape
 from course.art.operators import LEAVES, OPERATORS, PARAMETERS, Interval, Operator
+from course.art.symbols import Symbol, Tape
 
 # A fused multiply-add rounds once where Python rounds twice, and `thresh` can turn that last
 # bit into a different colour. Without traps, gcc too may run a choice on many values at once.

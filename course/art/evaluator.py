@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from course.art.formulas import Number
+from course.art.symbols import Number
 from course.art.syntax import Expr, require_expr
 from course.errors import CourseError, LimitError, brief, require_whole
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from course.art.formulas import Number, choose, clamp, maximum, minimum
+from course.art.symbols import Number, choose, clamp, maximum, minimum
 from course.errors import CourseError, brief
 
 # sin(pi a) = a (c0 + c1 a^2 + ... + c7 a^14) to within 1e-15, for a between -1/2 and 1/2.

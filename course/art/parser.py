@@ -8,11 +8,10 @@ from course import source
 from course.art.extending import NAME, extended
 from course.art.operators import Operator, Table
 from course.art.syntax import Expr, arity
-from course.errors import CourseError, LimitError
+from course.errors import CourseError
 from course.terms import MAX_DEPTH, TooDeep
 from course.tokens import Tokens
 
-MAX_CHARACTERS = 2_000_000  # ten for each node that an expression may have
 PATTERN = re.compile(
     rf"(?P<comment>#.*)|(?P<name>{NAME.pattern})|(?P<number>\.?\d[\d.]*)|(?P<sign>\S)"
 )
@@ -20,10 +19,7 @@ PATTERN = re.compile(
 
 def parse(text: str, extra: Iterable[Operator] = ()) -> Expr:
     """The expression in this text. It may use the operators in `extra` too."""
-    text = source.clean(text)
-    if len(text) > MAX_CHARACTERS:
-        raise LimitError(f"the text is longer than the limit of {MAX_CHARACTERS:,} characters")
-    tokens = Tokens(text, PATTERN)
+    tokens = Tokens(source.clean(text), PATTERN)
     expr = parse_product(tokens, extended(extra), 0)
     if tokens.next.kind != "end":
         raise tokens.unexpected("'*' or the end of the text")

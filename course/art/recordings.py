@@ -7,8 +7,8 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from course.art.formulas import Number, Operand, Step, Symbol, Tape, choose, clamp, maximum, minimum
 from course.art.operators import PARAMETERS, Interval, any_value, mul_bounds, thresh_bounds
+from course.art.symbols import Number, Operand, Step, Symbol, Tape, choose, clamp, maximum, minimum
 
 MAX_STEPS = 200  # of one formula; the C compiler needs about ten times as many for its bounds
 

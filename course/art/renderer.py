@@ -18,7 +18,6 @@ from course.errors import CourseError, LimitError, brief, listed, require_whole
 
 MAX_SIZE = 16_384
 TILE, PATCH = 16, 256  # their sides in pixels, as in render.c
-MAX_POOL = 50_000  # nodes, of which each takes 6 kB for each thread
 MAX_SCRATCH = 700_000_000  # bytes for all threads together; a huge pool gets fewer threads
 SLICE = 1_000_000  # nodes times tiles in one call of C, so that an interrupt is soon noticed
 PIXEL_PENALTY = 16  # how much slower a tile is without batches, roughly
@@ -58,8 +57,6 @@ def options_from(switches: Mapping[str, bool]) -> Options:
 def plan(expr: Expr, options: Options) -> tuple[Pool, list[int]]:
     """The pool that C will run, and for each node the coordinates for which it is computed."""
     pool = sharing.share(expr) if options.share else to_pool(expr)
-    if len(pool) > MAX_POOL:
-        raise LimitError(f"{len(pool):,} nodes are left to draw, and the limit is {MAX_POOL:,}")
     depends = sharing.dependence(pool)
     if not options.hoist:
         pairs = zip(pool, depends, strict=True)

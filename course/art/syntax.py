@@ -6,10 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from course.art.operators import LEAVES, OPERATORS, Table
-from course.errors import CourseError, LimitError, brief, did_you_mean, plural
+from course.errors import CourseError, brief, did_you_mean, plural
 from course.terms import Term
-
-MAX_NODES = 200_000
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -29,8 +27,6 @@ class Expr(Term):
         if len(self.args) != (wanted := arity(self.op, self.operators)):
             raise CourseError(f"{self.op} takes {plural(wanted, 'operand')}, not {len(self.args)}")
         Term.__post_init__(self)
-        if self.size > MAX_NODES:
-            raise LimitError(f"an expression has more than the limit of {MAX_NODES:,} nodes")
 
     def with_args(self, args: Iterable[Term]) -> Expr:
         return Expr(self.op, tuple(map(require_expr, args)), operators=self.operators)

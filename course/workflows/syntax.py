@@ -12,7 +12,7 @@ ACCEPT, REJECT = VERDICTS = ("A", "R")
 ENTRY = "in"
 MIN, MAX = -(2**31), 2**31 - 1
 OUT_OF_RANGE = f"a rating is out of range: it must be from {MIN} to {MAX}"
-MAX_WORKFLOWS, MAX_RULES = 100_000, 320_000  # in a text; a real puzzle has 550 and 1,650
+MAX_WORKFLOWS, MAX_RULES = 10_000, 32_000  # in a text; a real puzzle has 550 and 1,650
 
 
 class InvalidProgram(CourseError):

@@ -247,15 +247,8 @@ def test_long_and_deep_functions_grow_in_proportion(body):
 
 
 def test_limits():
-    names = [f"v{i}" for i in range(900)]
-    body = "".join(f"    {name} = n\n" for name in names) + "    if n > 0:\n        n = 1\n" * 500
-    body += "".join(f"    n = n + {name}\n" for name in names)
-    with pytest.raises(LimitError, match="too many branches"):
-        compile_tasks(f"def f(n: int) -> int:\n{body}    return n")
-    with pytest.raises(LimitError, match=r"line 1002: .* 1,000 calls"):
-        compile_tasks("def f(n: int):\n" + "    f(n)\n" * 1_001)
-    with pytest.raises(LimitError, match="10,000 in all"):
-        compile_tasks("".join(f"def f{i}(n: int):\n" + "    f0(1)\n" * 400 for i in range(13)))
+    with pytest.raises(LimitError, match="nodes is 12001, and the limit is 10,000"):
+        compile_tasks("def f(n: int):\n" + "    f(n)\n" * 4_000)
     for value in ("f(n * n)", "n ** 99999999999", "(((((((n ** 9) ** 9) ** 9) ** 9) ** 9) ** 9))"):
         with pytest.raises(CourseError, match="past the limit of 100,000 bits"):
             run(compile_tasks(f"def f(n: int) -> int:\n    return {value}")["f"], 3, max_steps=999)

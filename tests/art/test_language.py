@@ -11,9 +11,9 @@ from PIL import Image
 
 from course import CourseError, art, debug, terms
 from course.art import Expr, generator, operators
-from course.art.syntax import MAX_NODES
 from course.edit import edits
 from course.errors import LimitError, SourceError
+from course.terms import MAX_SIZE
 
 # Python reads the language too, so with these names it is an independent evaluator.
 LIBM = {
@@ -128,7 +128,7 @@ def test_limits():
     with pytest.raises(LimitError, match="limit is 14"):
         art.generate(26)
     doubling = [("x",), *(("*", index, index) for index in range(100))]
-    with pytest.raises(LimitError, match=f"{MAX_NODES:,}"):
+    with pytest.raises(LimitError, match=f"{MAX_SIZE:,}"):
         art.from_pool(doubling)
 
 

@@ -164,13 +164,6 @@ def test_bad_arguments(arguments):
         art.render(**{"expr": art.parse("x")} | arguments)
 
 
-def test_the_limit_on_a_pool():
-    expr = art.from_pool([("x",), ("y",), *(("*", n, n) for n in range(1, 16))])
-    assert art.render(expr, 16).shape == (16, 16)
-    with pytest.raises(LimitError, match="65,535 nodes"):
-        art.render(expr, 16, share=False)
-
-
 @pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is not installed")
 def test_the_c_has_no_memory_errors(tmp_path):
     """Under AddressSanitizer, with a scratch area of just the size that it asks for."""

@@ -1,25 +1,22 @@
-"""The renderer against NumPy and numba: python -m tests.benchmarks.art_render [PICTURES]"""
+"""The renderer against NumPy and numba."""
 
 import functools
 import itertools
 import math
 import statistics
-import sys
 import time
-import tracemalloc
 
 import numba
 import numpy as np
 
-from course import art, native
-from course.art import emit, operators, renderer
+from course import art
+from course.art import operators
 from course.art.flat import to_pool
-from course.art.formulas import Symbol, Tape
+from course.art.symbols import Symbol, Tape
 from course.timing import best_time
 from tests.benchmarks.report import print_table
 
 SIZE = 512
-SWITCHES = ("share", "hoist", "batch", "prune")
 NUMPY = {
     "sinpi": lambda a: np.sin(np.pi * a),
     "cospi": lambda a: np.cos(np.pi * a),
@@ -152,45 +149,5 @@ def against_the_libraries(exprs):
     print_table(header, rows)
 
 
-def switches(exprs):
-    settings = {"all off": dict.fromkeys(SWITCHES, False)}
-    settings |= {f"only {name}": settings["all off"] | {name: True} for name in SWITCHES}
-    settings |= {f"all but {name}": {name: False} for name in SWITCHES} | {"all on": {}}
-    rows = []
-    for name, chosen in settings.items():
-        runs = [functools.partial(art.render, expr, threads=1, **chosen) for expr in exprs]
-        seconds = statistics.median(best_time(run, 3) for run in runs)
-        work = statistics.median(art.work(expr, **chosen).mean() for expr in exprs)
-        rows.append([name, milliseconds(seconds), f"{work:.1f}"])
-    print_table(["Switches", "median ms", "operators run a pixel"], rows)
-
-
-def large(expr, size=8192):
-    rows = []
-    for threads in sorted({1, native.cores()}):
-        run = functools.partial(art.render, expr, size, threads=threads)
-        seconds = best_time(run, 2)
-        tracemalloc.start()
-        run()
-        beyond = tracemalloc.get_traced_memory()[1] - size**2
-        tracemalloc.stop()
-        rows.append([threads, milliseconds(seconds), f"{beyond / 1e6:.1f}"])
-    print_table([f"Threads, {size:,} pixels square", "ms", "MB beyond the picture"], rows)
-
-
-def main():
-    exprs = pictures(int(sys.argv[1]) if sys.argv[1:] else 12)
-    source = emit.expanded("render.c")
-    build = best_time(lambda: native.run_compiler(source, [*native.LIBRARY_FLAGS, *emit.FLAGS]), 1)
-    plan = statistics.median(
-        best_time(functools.partial(renderer.plan, expr, renderer.Options())) for expr in exprs
-    )
-    print(f"{len(exprs)} pictures. Building render.c, once a machine: {milliseconds(build)} ms.")
-    print(f"Sharing and hoisting in Python, counted below: {milliseconds(plan)} ms.\n")
-    against_the_libraries(exprs)
-    switches(exprs)
-    large(exprs[0])
-
-
-if __name__ == "__main__":
-    main()
+def main(tiny):
+    against_the_libraries([art.generate(2)] if tiny else pictures(12))

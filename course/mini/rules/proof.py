@@ -67,7 +67,7 @@ def prove(rule: Rule | str, seconds: float = SECONDS) -> Proof:
     The holes stand for plain values. Their effects are the business of the engine.
     """
     one = notation.parse_rule(rule)
-    seconds = min(require_seconds(seconds), 86_400)  # Z3 counts milliseconds in 32 bits
+    require_seconds(seconds)
     typings = list(one.typings())
     importlib.import_module("course.mini.formulas")  # Z3 is slow to load: now, and off the clock
     deadline, cases = time.monotonic() + seconds, []
