@@ -3,6 +3,7 @@
 import csv
 import subprocess
 import sys
+from copy import deepcopy
 
 import nbformat
 import pytest
@@ -20,11 +21,18 @@ def interpret(system, part):
 """
 TEST = 'result = check("interpret", interpret)\nassert result, result'
 STUB = "raise NotImplementedError()"
+RIGHT = "return course.accepts(system, part)"
 SUBMISSIONS = {
-    "right": ("return course.accepts(system, part)", 5),
+    "right": (RIGHT, 5),
     "wrong": ("return True", 0),
     "endless": ("while True: pass", 0),
     "blank": (STUB, 0),
+    "warning": (f"import warnings; warnings.warn('oh'); {RIGHT}", 5),
+    "stderr": (f"import sys; print(part, file=sys.stderr); {RIGHT}", 5),
+    "exit": ("exit()", 0),
+    "input": ("input()", 0),
+    "asleep": ("import time\n    while True: time.sleep(0.5)", 0),
+    "duplicate": (RIGHT, 5),
 }
 
 
@@ -55,6 +63,9 @@ def test_marks(tmp_path):
         notebook = nbformat.read(tmp_path / "release/week2/work.ipynb", 4)
         assert STUB in notebook.cells[0].source
         notebook.cells[0].source = notebook.cells[0].source.replace(STUB, code)
+        if student == "duplicate":
+            notebook.cells.insert(0, deepcopy(notebook.cells[0]))
+            notebook.cells[0].id = "copy"
         save(notebook, tmp_path / "submitted" / student / "week2")
     nbgrader("autograde", "week2")
     nbgrader("export")

@@ -2,15 +2,14 @@
 
 import ast
 import inspect
-import io
+from bdb import BdbQuit
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from html import escape
 from typing import Any
 
 from course.errors import CourseError
-from course.guard import describe, student_line, time_limit
+from course.guard import describe, held_output, student_line, time_limit
 from course.views.text import BADGES, preformatted, without_maths
 
 
@@ -84,36 +83,33 @@ class Result:
         return without_maths(f'<div style="{style}">{body}</div>')
 
 
-class _Tail(io.TextIOBase):
-    """Keeps the end of what is printed. A print in an answer runs once for each of many cases."""
-
-    text = ""
-
-    def write(self, text: str) -> int:
-        self.text = (self.text + text[-400:])[-400:]
-        return len(text)
-
-
 def judge_answer(exercise: Exercise, answer: object) -> Result:
     """Run the exercise's judge, and turn whatever happens into a result."""
     waiting = Result("not attempted", f'For a nudge, run hint("{exercise.name}") in a new cell.')
     if answer is ...:
         return waiting
-    printed, picture = _Tail(), None
-    try:
-        with time_limit(exercise.seconds), redirect_stdout(printed):
-            if callable(exercise.answer) and not callable(answer):
-                raise Wrong("Pass the function itself, without calling it.")
-            return Result("right", exercise.judge(answer))
-    except Exception as error:
-        if isinstance(error.__cause__ or error, NotImplementedError):
-            return waiting
-        if isinstance(error, Wrong):
-            message, picture = str(error), error.picture
-        elif isinstance(error, CourseError):
-            message = f"{error}{student_line(error)}"
-        else:
-            message = describe(error)
-    if printed.text:
-        message = "\n".join([message, "The last that it printed:", *printed.text.splitlines()[-8:]])
+    # A print in an answer runs once for each of many cases, and to nbgrader a warning is a failure.
+    with held_output() as printed:
+        try:
+            with time_limit(exercise.seconds):
+                if callable(exercise.answer) and not callable(answer):
+                    raise Wrong("Pass the function itself, without calling it.")
+                return Result("right", exercise.judge(answer))
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            # Not a subclass: `input` raises one of those where nobody can type.
+            if type(error.__cause__ or error) is NotImplementedError:
+                return waiting
+            message, picture = _explain(error), error.picture if isinstance(error, Wrong) else None
+    if last_lines := printed.text[-400:].splitlines()[-8:]:
+        message = "\n".join([message, "The last that it printed:", *last_lines])
     return Result("not yet", message, picture)
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error.__cause__ or error, BdbQuit):
+        return "You left the debugger, so the check did not finish."
+    if isinstance(error, Wrong):
+        return str(error)
+    return f"{error}{student_line(error)}" if isinstance(error, CourseError) else describe(error)

@@ -48,8 +48,8 @@ def judge_backward(text: Any) -> str:
     order = breadth_first(system)
     for tail, head in jump_edges(system):
         if tail in order and order.index(head) < order.index(tail):
-            return f"In the order {order}, the jump from {tail} to {head} goes backward."
-    raise Wrong(f"In the order {order}, every jump goes forward.", draw(system))
+            return f"In the order {order}, the jump from '{tail}' to '{head}' goes backward."
+    raise Wrong(f"In the order {order}, no jump goes backward.", draw(system))
 
 
 def topological_sort(successors: dict[str, list[str]]) -> list[str] | None:
@@ -67,25 +67,22 @@ def topological_sort(successors: dict[str, list[str]]) -> list[str] | None:
 
 
 def judge_sort(function: Any) -> str:
-    chance, cases = random.Random(0), []
-    for size in range(1, 8):
-        for attempt_number in range(40):
-            names = chance.sample("pqrstuv", size)
-            # One graph in four may have edges that lead back, and so perhaps a cycle.
-            heads = {
-                n: names[0 if attempt_number % 4 == 3 else i + 1 :] for i, n in enumerate(names)
-            }
-            cases.append(
-                {
-                    n: chance.choices(h, k=chance.randint(0, 2)) if h else []
-                    for n, h in sorted(heads.items())
-                }
-            )
+    chance = random.Random(0)
+
+    def random_graph(size: int, any_edge: bool) -> dict[str, list[str]]:
+        names = chance.sample(["p", "q", "r", "s", "in", "px", "qs", "A", "R"], size)
+        heads = {name: names if any_edge else names[i + 1 :] for i, name in enumerate(names)}
+        counts = {name: chance.choice([0, 1, 1, 2, 2, 4]) if heads[name] else 0 for name in names}
+        return {name: chance.choices(heads[name], k=counts[name]) for name in sorted(names)}
+
+    cases = [random_graph(size, number % 4 == 0) for size in range(1, 10) for number in range(40)]
+    chain = {f"n{number}": [f"n{number - 1}"] for number in range(1, 30)}
+    cases += [{}, {"n0": []} | chain, {"n0": ["n29"]} | chain]
     for successors in sorted(cases, key=lambda case: len(repr(case))):
         order = attempt(function, successors=successors)
         graph: Graph = networkx.MultiDiGraph(successors)
         if problem := order_problem(graph, order):
-            raise Wrong(report(problem, graph=successors, actual=order), draw(graph))
+            raise Wrong(report(problem, successors=successors, actual=order), draw(graph))
     return f"It orders, or rightly refuses, all {len(cases)} graphs."
 
 
@@ -96,7 +93,7 @@ def order_problem(graph: Any, order: Any) -> str | None:
         return "This graph has no cycle, so the result should list each node once."
     for tail, head in graph.edges():
         if order.index(tail) > order.index(head):
-            return f"The edge from {tail} to {head} goes backward."
+            return f"The edge from '{tail}' to '{head}' goes backward."
     return None
 
 

@@ -14,7 +14,7 @@ from course.exercises.workflow_cases import puzzle_in, systems
 from course.views.text import Html, preformatted
 from course.workflows.goto import label
 from course.workflows.samples import boundary_parts
-from course.workflows.syntax import System
+from course.workflows.syntax import MAX, MIN, System
 
 
 def plain_c(system: System) -> str:
@@ -58,12 +58,13 @@ def emit_functions(system: System) -> str:
 
 def judge_emitter(function: Any) -> str:
     programs = systems(
-        3,
+        4,
         "in{A}",
-        "in{x<5:A,m>5:R,a>-5:A,R}",
-        "in{x<5:p,R} p{m>5:A,R}",
+        "in{x<5:A,m>5:R,a>-5:A,s<-5:A,R}",
+        f"in{{x<{MIN + 1}:A,m>{MAX - 1}:A,a>{2**24}:A,s<{MIN}:A,s>{MAX}:A,s<-70000:A,R}}",
         "q{s>1:A,R} in{x<5:q,p} p{m>5:q,R}",
-        "in{x<5:do,accepts} do{m>5:x,A} x{R} accepts{größe} größe{s<5:A,R} lost{in}",
+        "in{x<5:do,accepts} do{m>5:x,A} x{R} accepts{größe} größe{s<5:A,R}",
+        "in{x<5:In,m<5:in2,AR} In{a<5:a,R} in2{s<5:r,A} AR{s>7:A,R} a{s>5:A,R} r{a>5:A,R}",
         str(course.example()),
     )
     for system in sorted(programs, key=lambda system: len(str(system))):
@@ -79,7 +80,7 @@ def judge_emitter(function: Any) -> str:
             if actual != course.accepts(system, part):
                 values = {"system": system, "part": part, "expected": not actual, "actual": actual}
                 raise Wrong(report("The C gives a wrong verdict.", **values), shown)
-        if re.search(r"\bgoto\b", source):
+        if re.search(r"\bgoto\b", re.sub(r"(?s)/\*.*?\*/|//[^\n]*", " ", source)):
             raise Wrong("The verdicts are right, but this back end should need no goto.", shown)
     return f"Its C compiles, and agrees with the interpreter, for all {len(programs)} programs."
 
@@ -119,6 +120,7 @@ EXERCISES = [
         "In reverse topological order, each function stands above all its callers. Each call is "
         "the last thing that its caller does, a *tail call*, so an optimizing C compiler turns it "
         "back into a jump, or inlines it.",
+        seconds=15,
     ),
     Exercise(
         "overflow_trap",

@@ -5,10 +5,10 @@ from typing import Any
 
 import course
 from course.exercises.checker import Exercise, Wrong
-from course.exercises.judges import agrees, attempt, prediction, report, require
+from course.exercises.judges import agrees, prediction, report, require
 from course.exercises.workflow_cases import puzzle_in, systems, with_parts
 from course.views.pictures import draw
-from course.workflows.syntax import Part, System, Workflow, as_part
+from course.workflows.syntax import Part, System, Workflow
 
 
 def interpret(system: System, part: Part) -> bool:
@@ -25,18 +25,17 @@ def interpret(system: System, part: Part) -> bool:
 
 
 def judge_interpreter(function: Any) -> str:
-    message = agrees(function, course.accepts, with_parts(systems(150)))
-    names = ["in", *(f"w{number}" for number in range(1, 5000)), "A"]
-    chain = System(Workflow(name, [], target) for name, target in pairwise(names))
-    try:
-        accepted = function(chain, Part(1, 1, 1, 1))
-    except RecursionError:
-        raise Wrong(
-            "Small programs are right, but a chain of 5,000 workflows overflows Python's call "
-            "stack. Can a loop follow the jumps?"
-        ) from None
-    if not accepted:
-        raise Wrong("It gives up on a chain of 5,000 workflows that ends in A.")
+    message = agrees(function, course.accepts, with_parts(systems(300)))
+    for verdict in ("A", "R"):
+        names = ["in", *(f"w{number}" for number in range(1, 5000)), verdict]
+        chain = System(Workflow(name, [], target) for name, target in pairwise(names))
+        lead = f"Small programs are right, but a chain of 5,000 workflows that ends in {verdict}"
+        try:
+            actual = function(chain, Part(1, 1, 1, 1))
+        except RecursionError:
+            raise Wrong(f"{lead} overflows the call stack. Can a loop follow the jumps?") from None
+        if actual != (verdict == "A"):
+            raise Wrong(f"{lead} gives {actual!r}.")
     return f"{message} A chain of 5,000 workflows is no trouble either."
 
 
@@ -63,23 +62,21 @@ def judge_trap(text: Any) -> str:
 
 def judge_reaching(answer: Any) -> str:
     system = course.example().system
-    path = course.path(system, attempt(as_part, part=answer))
+    path = course.path(system, answer)
     if ("pv", 0) not in path:
         raise Wrong("This part goes another way.", draw(system, path))
-    return "It gets to pv, and is rejected by the first rule there."
+    return "It gets to 'pv', and is rejected by the first rule there."
 
 
 def judge_covering(parts: Any) -> str:
-    require(parts, (list, tuple), "a list of parts")
+    require(parts, (list, tuple, set), "a list of parts")
     system = course.example().system
     used = {visit for part in parts for visit in course.path(system, part)}
     for workflow in system.order:
         for index, rule in enumerate([*workflow.rules, workflow.default]):
             if (workflow.name, index) not in used:
-                message = (
-                    f"These use {len(used)} of the 25 rules. None takes {rule} in {workflow.name}."
-                )
-                raise Wrong(message, draw(system))
+                missed = f"No part takes the rule '{rule}' of the workflow '{workflow.name}'."
+                raise Wrong(f"These use {len(used)} of the 25 rules. {missed}", draw(system))
     return f"Every rule is used, by {len(parts)} parts. Fewer than 15 cannot do it."
 
 

@@ -10,12 +10,13 @@ from course.errors import CourseError
 
 SECONDS = 2
 
-# The results go to standard error, out of the way of anything that the C prints.
+# The results are the last line of standard error, after anything that the C prints there.
 CHILD = """
 import ctypes, json, sys
 function = getattr(ctypes.CDLL(sys.argv[1]), sys.argv[2])
 function.restype = ctypes.c_bool
-json.dump([function(*row) for row in json.load(sys.stdin)], sys.stderr)
+results = [function(*row) for row in json.load(sys.stdin)]
+print("\\nresults:", json.dumps(results), file=sys.stderr)
 """
 
 
@@ -34,7 +35,8 @@ def run_isolated(source: str, function: str, rows: Sequence[Sequence[int]]) -> l
         raise CourseError(f"the C was stopped after {SECONDS} seconds; does it loop?") from None
     if b"AttributeError" in child.stderr:
         raise CourseError(f"the C must define the function {function}, and not as static")
-    if child.returncode != 0 or not child.stderr:
+    _, finished, results = child.stderr.rpartition(b"\nresults:")
+    if child.returncode != 0 or not finished:
         reason = child.stderr.decode(errors="replace").strip().rpartition(": ")[2]
         raise CourseError(f"the C crashed ({reason or f'exit status {child.returncode}'})")
-    return list(json.loads(child.stderr))
+    return list(json.loads(results))

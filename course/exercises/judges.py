@@ -1,6 +1,7 @@
 """Ways to judge an answer that many exercises share."""
 
 import copy
+from bdb import BdbQuit
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from course import debug, pipeline
 from course.errors import CourseError, plural
 from course.exercises.checker import Wrong
-from course.guard import describe
+from course.guard import describe, no_exit
 from course.language import Language, P, Pass
 from course.views.pictures import compare
 
@@ -37,11 +38,11 @@ def prediction(
 
     def plain(value: object) -> object:
         if isinstance(value, list | tuple | set | frozenset):
-            items = map(plain, value)
-            return frozenset(items) if isinstance(right, set) else tuple(items)
+            return frozenset(map(plain, value)) if isinstance(right, set) else tuple(value)
         return "".join(value.split()).lower() if isinstance(value, str) else value
 
     def judge(answer: object) -> str:
+        answer = answer.tolist() if hasattr(answer, "tolist") else answer  # NumPy's == is no test
         if plain(answer) == plain(right):
             return why
         several = isinstance(right, list | tuple | set)
@@ -68,7 +69,8 @@ def attempt(function: Callable[..., Any], **inputs: Any) -> Any:
     # A copy of each container, so that an answer that uses one up does not change the case.
     arguments = [copy.deepcopy(v) if type(v) in (list, dict, set) else v for v in inputs.values()]
     try:
-        return function(*arguments)
+        with no_exit():
+            return function(*arguments)
     except Exception as error:
         raise Wrong(report(f"It raised {describe(error)}", **inputs)) from error
     except BaseException as stop:  # out of time
@@ -99,12 +101,13 @@ def sound_pass(
 
     `unfinished(before, after)` says what the pass has left undone, if anything.
     """
+    statuses = set()
 
     def problem(before: P) -> str | None:
         try:
             after = pipeline.apply(language, function, before).after
         except pipeline.PassError as error:
-            if isinstance(error.__cause__, NotImplementedError):
+            if isinstance(error.__cause__, NotImplementedError | BdbQuit):
                 raise
             invalid = isinstance(error.__cause__, CourseError)
             lead = "Its result is no valid program. Was something deleted that is still needed?\n"
@@ -113,8 +116,10 @@ def sound_pass(
         if judgement.status in ("refuted", "not decided"):
             message = f"It must keep the meaning, but that is {judgement}."
             return report(message, input=before, result=after)
+        statuses.add(judgement.status)
         undone = unfinished(before, after)
-        return undone and report(undone, input=before, result=after)
+        lead = f"That it keeps the meaning here is {judgement.status}, but it has not done its job."
+        return undone and report(f"{lead} {undone}", input=before, result=after)
 
     ordered = sorted(programs, key=language.size)
     for program in filter(problem, ordered):
@@ -123,7 +128,7 @@ def sound_pass(
         with suppress(pipeline.PassError):
             picture = compare(small, pipeline.apply(language, function, small).after)
         raise Wrong(message, picture)
-    status = language.judge(ordered[0], function(ordered[0])).status
+    status = " or ".join(sorted(statuses))
     return f"It does its job on {plural(len(ordered), 'program')}, and each result is {status}."
 
 
@@ -135,7 +140,11 @@ def breaks(language: Language[P], wrong: Pass[P]) -> Callable[[Any], str]:
         program = language.parse(text)
         if problem := debug.problem_with(language, wrong, program):
             return f"You broke it.\n{problem}"
-        picture = compare(program, wrong(program), by=wrong)
-        raise Wrong("The pass gets this program right.", picture)
+        after = wrong(program)
+        if (judgement := language.judge(program, after)).status == "proved":
+            message = "The pass gets this program right. You need one whose meaning it changes."
+        else:
+            message = f"The check saw no difference, though it may have missed one: {judgement}."
+        raise Wrong(message, compare(program, after, by=wrong))
 
     return judge

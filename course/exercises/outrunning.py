@@ -1,12 +1,14 @@
 """Lesson 7: outrunning the C compiler, and the project that ends part one."""
 
 import bisect
+import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import course
 from course.exercises.checker import Exercise, Wrong
-from course.exercises.judges import agrees, prediction, report
+from course.exercises.judges import agrees, prediction, report, sound_pass
 from course.exercises.workflow_cases import systems, with_parts
 from course.pipeline import apply
 from course.views.pictures import compare
@@ -40,12 +42,17 @@ def look_up(tables: SimpleTables, part: Part) -> bool:
 
 
 def judge_look_up(function: Any) -> str:
-    def verdict(system: System, part: Part) -> object:
-        found = function(simple_tables(system), part)
+    def verdict(system: System, tables: SimpleTables, part: Part) -> object:
+        found = function(tables, part)
         return bool(found) if isinstance(found, int) else found
 
-    programs = systems(120, "in{x<5:A,R}", "in{x<5:p,m<5:R,A} p{m<5:A,R}")
-    return agrees(verdict, course.accepts, with_parts(programs))
+    cases = with_parts(systems(200, "in{x<5:A,R}", "in{x<5:p,m<5:R,A} p{m<5:A,R}"))
+    # More boxes than a machine word has bits, with a part in each.
+    many = course.parse("in{" + "".join(f"x<{n}:A," for n in range(70)) + "R}").system
+    cases += [{"system": many, "part": Part(x, 1, 1, 1)} for x in range(-1, 70)]
+    tables = cache(simple_tables)
+    cases = [{"system": c["system"], "tables": tables(c["system"])} | c for c in cases]
+    return agrees(verdict, lambda system, _, part: course.accepts(system, part), cases)
 
 
 def fair_time(
@@ -61,29 +68,34 @@ def fair_time(
 
 
 def judge_fair_time(function: Any) -> str:
-    """Time a pretend machine whose true cost is 10, with one source of error after another."""
-    traps = {
-        "on a quiet machine": {},
-        "when making the input takes time too": {"making": 300},
-        "when the first run has to compile the code": {"first": 900},
-        "when another program interrupts every third run": {"noise": 80},
-        "when an input that was seen before runs faster": {"seen": -7},
-    }
-    for situation, costs in traps.items():
-        measured = function(*pretend_machine(**costs))
-        if not isinstance(measured, int | float) or abs(measured - 10) > 0.5:
-            raise Wrong(report(f"The time is wrong {situation}.", expected=10, actual=measured))
+    """Time a pretend machine whose true cost we know, with one source of error after another."""
+    traps: list[tuple[str, dict[str, Any]]] = [
+        ("on a quiet machine", {}),
+        ("when a run is very quick", {"cost": 0.0024}),
+        ("when a run is very slow", {"cost": 5e6}),
+        ("when making the input takes time too", {"making": 300}),
+        ("when the first run has to compile the code", {"first": 900}),
+        *(("when another program interrupts every fourth run", {"noisy": n}) for n in range(4)),
+        ("when an input that was seen before runs faster", {"seen": -7}),
+    ]
+    for situation, costs in traps:
+        measured, cost = function(*pretend_machine(**costs)), costs.get("cost", 10)
+        if not (isinstance(measured, int | float) and math.isclose(measured, cost, rel_tol=0.05)):
+            raise Wrong(report(f"The time is wrong {situation}.", expected=cost, actual=measured))
     return "It finds the true cost in spite of set-up, warm-up, noise and a good memory."
 
 
-def pretend_machine(making: int = 0, first: int = 0, noise: int = 0, seen: int = 0) -> Any:
-    now = 1000.0
-    inputs: list[object] = []
+def pretend_machine(
+    cost: float = 10, making: int = 0, first: int = 0, noisy: int | None = None, seen: int = 0
+) -> Any:
+    now, runs = 1000.0, 0
+    inputs: dict[int, object] = {}  # kept, so that no id is used twice
 
     def run(data: object) -> None:
-        nonlocal now
-        now += 10 + first * (not inputs) + noise * (len(inputs) % 3 == 1) + seen * (data in inputs)
-        inputs.append(data)
+        nonlocal now, runs
+        now += cost + first * (runs == 0) + 80 * (runs % 4 == noisy) + seen * (id(data) in inputs)
+        inputs[id(data)] = data
+        runs += 1
 
     def make_input() -> object:
         nonlocal now
@@ -114,6 +126,8 @@ def my_optimizer(system: System) -> System:
 
 
 def judge_project(function: Any) -> str:
+    # A generated puzzle is a tree with everyday thresholds, and hides what other programs show.
+    sound_pass(LANGUAGE, function, systems(100), lambda before, after: None)
     theirs = ours = 0
     for seed in range(100, 104):
         before = course.generate(parts=0, seed=seed).system

@@ -3,15 +3,14 @@
 import ast
 import random
 import re
-from contextlib import suppress
 from typing import Any
 
 from course.errors import SourceError
 from course.exercises.checker import Exercise, Wrong
-from course.exercises.judges import agrees, prediction, report, require
+from course.exercises.judges import agrees, attempt, prediction, report, require
 from course.tokens import Tokens
 from course.workflows.parser import TOKEN, as_rating, parse_number, parse_one_part
-from course.workflows.syntax import Condition, Part
+from course.workflows.syntax import MAX, MIN, Condition, Part
 
 ARITHMETIC = re.compile(r"(?P<number>[0-9]+)|(?P<symbol>\*\*|\S)")
 PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "**": 3}
@@ -38,8 +37,10 @@ def judge_between(function: Any) -> str:
         conditions = tuple(result) if isinstance(result, list) else result
         return f"{conditions}, leaving {text[tokens.next.offset :]!r}"
 
-    good = ["1<x<9", "10 < m < 200", "-5<S<5", "7<a<8:A,R}"]
-    bad = ["1>x<9", "1<x>9", "1<q<9", "1<x<", "x<1<9", "1<x<99999999999", "1 x<9", "1<x 9"]
+    good = ["1<x<9", "10 < m < 200", "-5<S<5", "7<a<8:A,R}", "9<x<1", "0<s<0", "-9<A<-2"]
+    good += ["+1<x<+09", "1<x<9<m", "1<x<9,", f"{MIN}<m<{MAX}"]
+    bad = ["1>x<9", "1<x>9", "1<q<9", "1<xm<9", "1<5<9", "x<1<9", "1<x<m", "1<x<", "1<x", ""]
+    bad += ["1 x<9", "1<x 9", "1<=x<9", "1<x<=9", "1<x<9_0", f"1<x<{MAX + 1}", f"{MIN - 1}<x<9"]
     for texts in (good, bad):
         cases = [{"text": text} for text in texts]
         agrees(lambda t: outcome(function, t), lambda t: outcome(parse_between, t), cases)
@@ -98,18 +99,25 @@ def judge_climb(function: Any) -> str:
 
     def expression(operators: int) -> str:
         if operators == 0:
-            return str(chance.randint(1, 9))
+            return str(chance.choice([*range(10), 42, 5000]))
         left = chance.randrange(operators)
         sides = expression(left), expression(operators - 1 - left)
         text = f" {chance.choice(list(PRECEDENCE))} ".join(sides)
         return f"({text})" if chance.random() < 0.2 else text
 
-    cases = [{"text": expression(size)} for size in range(7) for _ in range(60)]
-    message = agrees(lambda text: function(Tokens(text, ARITHMETIC)), python_tree, cases)
-    for text in ("(1 + 2", "1 +"):
-        with suppress(SourceError):
-            tree = function(Tokens(text, ARITHMETIC))
-            raise Wrong(report("A parser must also refuse a bad text.", text=text, actual=tree))
+    def tree_of(text: str) -> object:
+        try:
+            return function(Tokens(text, ARITHMETIC))
+        except SourceError as error:
+            return f"a SourceError: {error.message}"
+
+    texts = [expression(size) for size in range(10) for _ in range(50)]
+    texts += ["(1)", "((1 + 2)) * 3", *(operator.join("123456789") for operator in PRECEDENCE)]
+    message = agrees(tree_of, python_tree, [{"text": text} for text in texts])
+    for text in ("", "()", "1 +", "* 2", "1 + x", "(1 + 2", "(1 + 2 3", "1 + * 2"):
+        if not str(tree := attempt(tree_of, text=text)).startswith("a SourceError"):
+            wanted = "A parser must also refuse a bad text, with a SourceError."
+            raise Wrong(report(wanted, text=text, actual=tree))
     return message
 
 

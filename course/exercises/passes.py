@@ -14,20 +14,22 @@ def judge_trim(function: Any) -> str:
     def unfinished(before: System, after: System) -> str | None:
         for workflow in after:
             if workflow.rules and workflow.rules[-1].target == workflow.default:
-                return f"The last test of {workflow.name} still leads where its default does."
+                return f"The last test of '{workflow.name}' still leads where its default does."
         return None
 
-    return sound_pass(LANGUAGE, function, systems(200, "in{x<1:A,m<1:A,a<1:A,A}"), unfinished)
+    programs = systems(200, "in{" + "x<1:A,m<1:A,a<1:A," * 10 + "A}")
+    return sound_pass(LANGUAGE, function, programs, unfinished)
 
 
 def judge_thread(function: Any) -> str:
     def unfinished(before: System, after: System) -> str | None:
         for workflow in after:
             if not workflow.rules and workflow.name != "in":
-                return f"The workflow {workflow.name} has no test, and is still there."
+                return f"The workflow '{workflow.name}' has no test, and is still there."
         return None
 
-    programs = systems(200, "in{x<1:p,R} p{q} q{r} r{t} t{A}", "t{A} r{t} q{r} p{q} in{x<1:p,R}")
+    chain = ["in{x<1:p1,R}", *(f"p{n}{{p{n + 1}}}" for n in range(1, 30)), "p30{A}"]
+    programs = systems(200, " ".join(chain), " ".join(reversed(chain)))
     return sound_pass(LANGUAGE, function, programs, unfinished)
 
 

@@ -1,6 +1,7 @@
 """Lesson 5: proving."""
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import course
@@ -9,7 +10,7 @@ from course.exercises.judges import agrees, prediction, report, require, sound_p
 from course.exercises.workflow_cases import puzzle_in, systems
 from course.workflows.boxes import PUZZLE_PARTS, Box
 from course.workflows.optimizer import LANGUAGE
-from course.workflows.syntax import Condition, Rule, System, Workflow
+from course.workflows.syntax import MAX, MIN, Condition, Rule, System, Workflow
 
 
 def split_range(values: range, operator: str, threshold: int) -> tuple[range, range]:
@@ -32,8 +33,13 @@ def judge_split(function: Any) -> str:
             require(piece, range, "made of ranges, with an empty range for an empty piece")
         return tuple(result)
 
-    choices = itertools.product([range(3, 7), range(4, 5), range(-2, 3)], "<>", range(-3, 9))
-    cases = [{"values": v, "operator": op, "threshold": t} for v, op, t in choices]
+    ranges = [range(3, 7), range(4, 5), range(-2, 3), range(3998, 4004)]
+    cases = [
+        {"values": values, "operator": operator, "threshold": threshold}
+        for values in [*ranges, range(MIN, MIN + 3), range(MAX - 2, MAX + 1)]
+        for operator in "<>"
+        for threshold in range(max(MIN, values.start - 6), min(MAX, values.stop + 5) + 1)
+    ]
     return agrees(as_tuple, by_trying_each, cases)
 
 
@@ -90,12 +96,16 @@ def judge_merge(function: Any) -> str:
         for workflow in after:
             for one, other in itertools.pairwise(workflow.rules):
                 if alike(one, other):
-                    return f"In {workflow.name}, {one} and {other} could still be one rule."
+                    return f"In '{workflow.name}', '{one}' and '{other}' could still be one rule."
         return None
 
     rules = ["x<10:A", "x<20:A", "x>10:A", "x>20:A", "x<15:R", "m<15:A"]
-    triples = ["in{" + ",".join(three) + ",R}" for three in itertools.permutations(rules, 3)]
-    programs = systems(100, *triples, "in{x<10:A,x<30:A,x<20:A,R}", "in{p} p{s>2:q,s>1:q,R} q{A}")
+    thresholds = [MIN, -9, -2, 0, 9, 10, 4001, MAX]
+    lists: list[Sequence[str]] = [*itertools.permutations(rules, 3)]
+    for operator, target in ("<A", ">p"):
+        run = [f"s{operator}{threshold}:{target}" for threshold in thresholds]
+        lists += [*itertools.product(run, repeat=2), *itertools.permutations(run[2:5]), run * 3]
+    programs = systems(200, *("in{" + ",".join(each) + ",R} p{A}" for each in lists))
     return sound_pass(LANGUAGE, function, programs, unfinished)
 
 

@@ -1,19 +1,35 @@
 """Programs on which the exercises of part one try an answer."""
 
 import random
+from itertools import cycle, islice
 from typing import Any
 
 import course
 from course.exercises.judges import require
 from course.workflows.samples import boundary_parts, random_system
-from course.workflows.syntax import Puzzle, System
+from course.workflows.syntax import ENTRY, MAX, MIN, Puzzle, System
+
+# Names that look like a verdict, a rating, the entry, a word of C, or one another.
+NAMES = ("px", "p", "do", "int", "größe", "x", "a", "r", "AR", "A1", "Rx", "In", "n", "in2", "_")
+# Each program draws on one of these, so that its tests overlap.
+THRESHOLDS = (
+    (9, 10, 11, 20),
+    (-9, -2, 0, 1),
+    (-70_000, 5, 4001, 2**24 + 1),
+    (MIN, MIN + 1, MAX - 1, MAX),
+)
+# What chance seldom or never makes: a jump to the entry, and the very same rule twice.
+RARE = ("lost{x<5:in,R} in{p} p{m<5:A,R}", "in{x<5:A,m<5:R,x<5:A,x<9:A,A}")
 
 
 def systems(count: int, *texts: str) -> list[System]:
-    """The given programs, and this many random ones. They are the same every time."""
+    """The given programs, and random ones from all over the language, the same every time."""
     chance = random.Random(0)
-    given = [course.parse(text).system for text in texts]
-    return given + [random_system(chance, size=8) for _ in range(count)]
+    programs = [course.parse(text).system for text in (*texts, *RARE)]
+    for thresholds in islice(cycle(THRESHOLDS), count):
+        names = [ENTRY, *chance.sample(NAMES, 7)]
+        programs.append(random_system(chance, len(names), thresholds, names, most_rules=7))
+    return programs
 
 
 def with_parts(programs: list[System], each: int = 6) -> list[dict[str, Any]]:

@@ -87,7 +87,9 @@ def image(data: bytes, kind: str, alt: str, percent: int = 100) -> str:
 
 
 def preformatted(text: str) -> str:
-    return f'<pre style="line-height:1.35;margin:4px 0;white-space:pre-wrap">{escape(text)}</pre>'
+    """Text with its spaces kept. Left to itself, JupyterLab would wrap it in mid-word."""
+    style = "line-height:1.35;margin:4px 0;white-space:pre-wrap;word-break:normal"
+    return f'<pre style="{style}">{escape(text)}</pre>'
 
 
 def problem(message: str) -> str:

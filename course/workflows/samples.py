@@ -20,10 +20,14 @@ NAMES = (ENTRY, "px", "do", "qs", "int", "größe", "x", "a1")
 
 
 def random_system(
-    chance: random.Random, size: int = 6, thresholds: Sequence[int] = (10, 11, 20, 30)
+    chance: random.Random,
+    size: int = 6,
+    thresholds: Sequence[int] = (10, 11, 20, 30),
+    names: Sequence[str] = NAMES,
+    most_rules: int = 3,
 ) -> System:
     """Up to `size` workflows, some shared and some unreachable, whose tests often overlap."""
-    names = NAMES[: chance.randint(1, size)]
+    names = names[: chance.randint(1, size)]
     ratings = chance.sample(RATINGS, chance.randint(1, 4))
     workflows = []
     for position, name in enumerate(names):
@@ -33,7 +37,7 @@ def random_system(
                 Condition(chance.choice(ratings), chance.choice("<>"), chance.choice(thresholds)),
                 chance.choice(targets),
             )
-            for _ in range(chance.choice([0, 1, 1, 2, 2, 3]))
+            for _ in range(chance.choice([0, 1, 1, 2, 2, most_rules]))
         ]
         workflows.append(Workflow(name, rules, chance.choice(targets)))
     chance.shuffle(workflows)

@@ -3,7 +3,8 @@
     python -m tests.exercises.mutants [LESSON_OR_EXERCISE ...]
 
 A mutant that is still a right answer is listed in `harmless/LESSON.toml`, under its exercise's
-name and with the reason. Any other that is accepted is printed, and makes the exit status 1.
+name and with the reason; what follows " :: " in its description will do as its key. Any other that
+is accepted is printed, and makes the exit status 1.
 """
 
 import ast
@@ -137,13 +138,15 @@ def hunt(job):
     """How many mutants an exercise has, how many are harmless, and the others that it accepts."""
     lesson, index = job
     module = importlib.import_module(f"course.exercises.{lesson}")
-    exercise = replace(module.EXERCISES[index], seconds=2)
+    exercise = replace(module.EXERCISES[index], seconds=0.4 * module.EXERCISES[index].seconds)
+    assert (result := check(exercise, exercise.answer)), result  # or a refusal would mean nothing
     listed = Path(__file__).with_name("harmless") / f"{lesson}.toml"
     harmless = tomllib.loads(listed.read_text("utf-8")) if listed.exists() else {}
     home = inspect.getmodule(exercise.answer) if inspect.isfunction(exercise.answer) else module
     tried = list(mutants(exercise, vars(home)))
     accepted = [description for description, answer in tried if check(exercise, answer)]
-    wrong = [each for each in accepted if each not in harmless.get(exercise.name, {})]
+    keys = set(harmless.get(exercise.name, {}))
+    wrong = [each for each in accepted if not {each, each.rpartition(" :: ")[2]} & keys]
     return exercise.name, len(tried), len(accepted) - len(wrong), wrong
 
 

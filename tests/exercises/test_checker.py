@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from course import CourseError, System, Workflow
-from course.exercises import Exercise, check, hint, isolation, solution
-from course.exercises.judges import agrees
+from course.exercises import Exercise, Wrong, check, hint, isolation, solution
+from course.exercises.judges import agrees, breaks, sound_pass
+from course.language import Judgement
+from course.workflows.optimizer import LANGUAGE
 
 DOUBLE = Exercise(
     "double",
@@ -64,6 +68,37 @@ def test_a_wrong_pass_gets_a_small_program_with_both_paths_lit():
     result = check("trim_rules", lambda s: System(Workflow(w.name, [], w.default) for w in s))
     assert len(result.picture.nodes) == 1
     assert all(side.path for side in result.picture.sides)
+
+
+def test_a_sound_pass_that_is_idle_is_told_why_its_badge_is_green():
+    result = check("trim_rules", lambda system: system)
+    assert "proved" in repr(result.picture)
+    assert "is proved, but it has not done its job" in result.message.splitlines()[0]
+
+
+def test_only_a_proof_lets_a_check_say_that_a_pass_gets_a_program_right():
+    tested = replace(LANGUAGE, judge=lambda before, after: Judgement("tested", "on 3 inputs"))
+    with pytest.raises(Wrong, match="may have missed one: tested on 3 inputs"):
+        breaks(tested, lambda system: system)("in{A}")
+
+
+def test_a_pass_is_not_called_proved_for_the_sake_of_its_smallest_program():
+    def judge(before, after):
+        return Judgement("proved" if len(before) == 1 else "tested", "")
+
+    programs = [LANGUAGE.parse(text) for text in ("in{A}", "in{p} p{A}")]
+    said = sound_pass(replace(LANGUAGE, judge=judge), System, programs, lambda *_: None)
+    assert said.endswith("proved or tested.")
+
+
+def test_an_interrupt_gets_through_and_printing_works_again(capsys):
+    def answer(n):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        check(DOUBLE, answer)
+    print("back")
+    assert capsys.readouterr().out == "back\n"
 
 
 @pytest.mark.parametrize(

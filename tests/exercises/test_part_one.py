@@ -25,7 +25,7 @@ def test_parsing():
         "token_texts": [(["qs", "{", "s", ">", "-", "34"], "ten"), ("qs", "of type list")],
         "parse_between": [
             (mutant(parsing.parse_between, '">", low', '"<", low'), "x>1, x<9"),
-            (trusting, "1<x<"),
+            (trusting, "ValueError"),
             (mutant(parsing.parse_between, "expect", "skip"), "SourceError"),
         ],
         "misread_part": [("{x=1,m=2,a=3,s=4}", "same way"), ("{s=1,m=2,a=3,x=4}", "same way")],
@@ -55,7 +55,7 @@ def test_interpreting():
         "hasty_trap": [("in{x<5:A,R} {x=5,m=1,a=1,s=1}", "right"), ("in{x>5:A,R}", "Add a part")],
         "reaching_part": [((1, 1, 1716, 1351), "another way"), ((1, 1, 2000, 1), "another way")],
         "covering_parts": [
-            (course.example().parts, "None takes"),
+            (course.example().parts, "No part takes the rule '"),
             (interpreting.COVERING[1:], "24 of"),
         ],
     }
@@ -69,7 +69,10 @@ def test_control_flow():
             (lambda system: [(w.name, t) for w in system for t in w.targets], "expected"),
         ],
         "unreachable": [({"old"}, "ever run"), (["odd", "old", "older"], "edges lead there")],
-        "backward_jump": [(str(course.example()), "forward"), ("in{p} p{in}", "cycle")],
+        "backward_jump": [
+            (str(course.example()), "no jump goes backward"),
+            ("in{p} p{in}", "cycle"),
+        ],
         "topological_sort": [
             (mutant(control_flow.topological_sort, "else None", "else order"), "has a cycle"),
             (
@@ -151,6 +154,6 @@ def test_outrunning():
             (mutant(outrunning.fair_time, "run(data)", "run(make_input())"), "making the input"),
             (mutant(outrunning.fair_time, "run(data)", "run(None)"), "seen before"),
         ],
-        "my_optimizer": [(course.optimize, "against"), (passes.trim_anywhere, "No score")],
+        "my_optimizer": [(course.optimize, "against"), (passes.trim_anywhere, "keep the meaning")],
     }
     assert_judged(outrunning, wrong)
