@@ -64,13 +64,16 @@ def test_marks(tmp_path):
         assert STUB in notebook.cells[0].source
         notebook.cells[0].source = notebook.cells[0].source.replace(STUB, code)
         if student == "duplicate":
-            notebook.cells.insert(0, deepcopy(notebook.cells[0]))
-            notebook.cells[0].id = "copy"
+            notebook.cells += deepcopy(notebook.cells)
+            notebook.cells[2].id, notebook.cells[3].id = "copy", "another"
         save(notebook, tmp_path / "submitted" / student / "week2")
-    nbgrader("autograde", "week2")
+    with pytest.raises(subprocess.CalledProcessError):
+        nbgrader("autograde", "week2", "--student", "duplicate")
+    nbgrader("autograde", "week2", "--CheckCellMetadata.enabled=False")
     nbgrader("export")
 
     rows = csv.DictReader((tmp_path / "grades.csv").read_text().splitlines())
     marks = {row["student_id"]: float(row["score"]) for row in rows}
     assert marks == {student: mark for student, (_, mark) in SUBMISSIONS.items()}
-    assert "smallest case" in (tmp_path / "autograded/wrong/week2/work.ipynb").read_text("utf-8")
+    for student, words in {"wrong": "smallest case", "input": "does not support input"}.items():
+        assert words in (tmp_path / "autograded" / student / "week2/work.ipynb").read_text("utf-8")
