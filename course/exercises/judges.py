@@ -118,7 +118,7 @@ def sound_pass(
             return report(message, input=before, result=after)
         statuses.add(judgement.status)
         undone = unfinished(before, after)
-        lead = f"That it keeps the meaning here is {judgement.status}, but it has not done its job."
+        lead = f"The pass keeps the meaning here ({judgement.status}), but has not done its job."
         return undone and report(f"{lead} {undone}", input=before, result=after)
 
     ordered = sorted(programs, key=language.size)
@@ -144,7 +144,7 @@ def breaks(language: Language[P], wrong: Pass[P]) -> Callable[[Any], str]:
         if (judgement := language.judge(program, after)).status == "proved":
             message = "The pass gets this program right. You need one whose meaning it changes."
         else:
-            message = f"The check saw no difference, though it may have missed one: {judgement}."
+            message = f"The check saw no difference in what it tried ({judgement})."
         raise Wrong(message, compare(program, after, by=wrong))
 
     return judge

@@ -17,7 +17,7 @@ def judge_trim(function: Any) -> str:
                 return f"The last test of '{workflow.name}' still leads where its default does."
         return None
 
-    programs = systems(200, "in{" + "x<1:A,m<1:A,a<1:A," * 10 + "A}")
+    programs = systems(200, "in{x<5:A,A}", "in{" + "x<1:A,m<1:A,a<1:A," * 10 + "A}")
     return sound_pass(LANGUAGE, function, programs, unfinished)
 
 

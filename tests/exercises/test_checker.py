@@ -73,12 +73,12 @@ def test_a_wrong_pass_gets_a_small_program_with_both_paths_lit():
 def test_a_sound_pass_that_is_idle_is_told_why_its_badge_is_green():
     result = check("trim_rules", lambda system: system)
     assert "proved" in repr(result.picture)
-    assert "is proved, but it has not done its job" in result.message.splitlines()[0]
+    assert "(proved), but has not done its job" in result.message.splitlines()[0]
 
 
 def test_only_a_proof_lets_a_check_say_that_a_pass_gets_a_program_right():
     tested = replace(LANGUAGE, judge=lambda before, after: Judgement("tested", "on 3 inputs"))
-    with pytest.raises(Wrong, match="may have missed one: tested on 3 inputs"):
+    with pytest.raises(Wrong, match=r"no difference in what it tried \(tested on 3 inputs"):
         breaks(tested, lambda system: system)("in{A}")
 
 
