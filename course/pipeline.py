@@ -8,7 +8,7 @@ from typing import Any, Generic
 
 from course.edit import Edit, NoFixedPoint, compose, polish
 from course.errors import CourseError, listed
-from course.guard import definition_line, describe
+from course.guard import definition_line, describe, no_exit
 from course.language import Language, P, Pass
 
 
@@ -74,7 +74,8 @@ def apply(language: Language[P], function: Pass[P], program: P, round: int = 1) 
     """Run one pass once, and compare its result with its input."""
     unchanged = Step(function, round, program, program)
     try:
-        result = function(program)
+        with no_exit():
+            result = function(program)
     except NoFixedPoint as error:  # of a pass with a loop of its own, which has named the cause
         raise PassError(f"{unchanged.name} found {error}", unchanged) from error
     except Exception as error:

@@ -99,6 +99,14 @@ def test_a_failing_pass_is_reported_with_its_line():
         course.optimize(EXAMPLE, [forgetful])
 
 
+def test_a_pass_that_exits_is_an_ordinary_failure():
+    def quitter(system):
+        raise SystemExit
+
+    with pytest.raises(PassError, match=r"quitter raised .*use return"):
+        course.optimize(EXAMPLE, [quitter])
+
+
 def test_an_endless_loop_is_stopped_even_if_it_catches_exceptions():
     def stubborn():
         try:

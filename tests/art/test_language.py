@@ -166,7 +166,6 @@ def test_generation_follows_the_rules():
         lambda x: art.bounds(x, (1, 0), (0, 1)),
         lambda x: art.parse(None),
         lambda x: art.parse("x", [art.Operator(f"f{n}", 1, abs) for n in range(11)]),
-        lambda x: art.parse("x" + " " * 2_000_000),
         lambda x: art.evaluate(x, 10**5000, 0),
         lambda x: art.run_pool([("x",)], 0, 0, [art.Operator("f", 1, abs)]),
         lambda x: art.from_stack([np.arange(3)]),

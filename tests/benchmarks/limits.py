@@ -47,11 +47,7 @@ JOBS = {
     "Mini: steps of a run": (counting(mini.run), 4_999_000, 5_000_000),
     "bytecode: a long script": (bytecode_passes(scripts.project), 130, 135),
     "bytecode: all values live at once": (bytecode_passes(scripts.crowded), 410, 420),
-    "bytecode: steps of a run": (
-        counting(lambda p: bytecode.run(bytecode.lower(p))),
-        500_000,
-        10**7,
-    ),
+    "bytecode: steps of a run": (counting(on_the_machine), 620_000, 630_000),
     "art: the deepest picture": (lambda depth: art.render(art.generate(depth)), 14, 15),
     "tasks: calls in a row": (tasks, 3_333, 3_334),
 }
