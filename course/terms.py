@@ -172,7 +172,10 @@ def instantiate(pattern: Term, bindings: Bindings) -> Term:
 
 # Printing, in Python's notation and with no more brackets than Python needs.
 
-_LEVELS = ["if", "or", "and", "not", "chain < <= > >= == !=", "+ -", "* / // %", "neg", "**"]
+_LEVELS = [
+    *("if", "or", "and", "not", "chain < <= > >= == !="),
+    *("|", "^", "&", "<< >>", "+ -", "* / // % fill", "neg ~", "**"),
+]
 _PRECEDENCE = {op: level for level, ops in enumerate(_LEVELS) for op in ops.split()}
 
 
@@ -187,8 +190,8 @@ def _text(term: Term, weakest: int = 0) -> str:
             text = str(term.value)
         case Term("wildcard"):
             text = "*"
-        case Term("neg", (operand,)):
-            text = f"-{_text(operand, level + 1)}"
+        case Term("neg" | "~", (operand,)):
+            text = f"{'~' if term.op == '~' else '-'}{_text(operand, level + 1)}"
         case Term("not", (operand,)):
             text = f"not {_text(operand, level)}"
         case Term("if", (condition, yes, no)):
@@ -196,6 +199,8 @@ def _text(term: Term, weakest: int = 0) -> str:
         case Term("chain", (first, *others), comparisons):
             links = zip(comparisons, [_text(other, level + 1) for other in others], strict=True)
             text = " ".join([_text(first, level + 1), *map(" ".join, links)])
+        case _ if text := _list_text(term):
+            pass
         case Term(op, (left, right)) if op in _PRECEDENCE:
             groups_left = op != "**" and level != _PRECEDENCE["chain"]
             right_level = _PRECEDENCE["neg"] if op == "**" else level + 1
@@ -206,6 +211,32 @@ def _text(term: Term, weakest: int = 0) -> str:
             head = term.op if term.value is None else term.value
             text = f"{head}({', '.join([_text(arg) for arg in term.args])})"
     return f"({text})" if level < weakest else text
+
+
+def _list_text(term: Term) -> str:
+    """The text of a term that makes or uses a list, or "" for any other."""
+    match term:
+        case Term("list", items, kind):
+            return f"[{', '.join(map(_text, items))}]" if items else f"{kind}()"
+        case Term("fill", (item, count)):
+            return f"[{item}] * {_text(count, _PRECEDENCE['neg'])}"
+        case Term("comprehension", (*source, condition, item), variable):
+            test = "" if condition == literal(True) else f" if {_text(condition, 1)}"
+            over = _text(source[0], 1) if len(source) == 1 else range_text(*source)
+            return f"[{item} for {variable} in {over}{test}]"
+        case Term("item", (items, index)):
+            return f"{_text(items, len(_LEVELS))}[{index}]"
+        case Term("store", (item, items, index)):
+            return f"{_text(items, len(_LEVELS))}[{index}] = {item}"
+        case Term("append" | "pop", (items, *rest)):
+            return f"{_text(items, len(_LEVELS))}.{term.op}({', '.join(map(_text, rest))})"
+    return ""
+
+
+def range_text(start: Term, stop: Term, step: Term) -> str:
+    """A call of `range`, without the arguments that go without saying."""
+    bounds = [stop] if start == literal(0) else [start, stop]
+    return f"range({', '.join(map(_text, bounds if step == literal(1) else [start, stop, step]))})"
 
 
 def _literal_text(value: object) -> str:

@@ -2,7 +2,7 @@
 
 from course.abbey.compiler import compile_tasks
 from course.abbey.exploring import Exploration, explore
-from course.abbey.library import alloc, checked, lift, tee
+from course.abbey.library import alloc, checked, fail, lift, tee
 from course.abbey.runs import Deadlock, Run, TaskError
 from course.abbey.schedulers import run, trace
 from course.abbey.tasks import CALL, GET, PUT
@@ -20,6 +20,7 @@ __all__ = [
     "checked",
     "compile_tasks",
     "explore",
+    "fail",
     "hanoi",
     "lift",
     "run",

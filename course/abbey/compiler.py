@@ -17,7 +17,7 @@ from course.abbey.tasks import DECLARED, TaskFunction
 from course.errors import CourseError, SourceError, brief, did_you_mean, require_whole
 from course.guard import describe
 from course.mini import syntax
-from course.mini.effects import call_graph
+from course.mini.effects import ON_LISTS, call_graph
 from course.mini.syntax import Function, Program, Statement, heading
 from course.terms import subterms
 
@@ -88,6 +88,8 @@ def _obstacles(chosen: Sequence[Statement]) -> Iterator[tuple[Statement, str]]:
         local = top.locals if isinstance(top, Function) else frozenset()
         for statement in syntax.statements((top,)):
             match statement:
+                case _ if _has_a_list(statement):
+                    yield statement, "a list cannot be compiled to tasks, which would race for it"
                 case syntax.While() | syntax.For():
                     kind = type(statement).__name__.lower()
                     yield statement, f"a {kind} loop cannot be compiled to tasks; use recursion"
@@ -105,6 +107,12 @@ def _obstacles(chosen: Sequence[Statement]) -> Iterator[tuple[Statement, str]]:
             yield top, "a statement outside a function cannot be compiled to tasks"
 
 
+def _has_a_list(statement: Statement) -> bool:
+    takes = statement.parameters if isinstance(statement, Function) else ()
+    uses = any(term.op in ON_LISTS for term in syntax.own_terms(statement))
+    return uses or any(syntax.item_type(kind) for _, kind in takes)
+
+
 def _refusal(program: Program | str, statement: Statement, problem: str) -> CourseError:
     if isinstance(program, Program):
         return CourseError(f"line {statement.line}: {problem}\n    {heading(statement)}")
@@ -117,7 +125,8 @@ def _module_text(definitions: Sequence[Definition], insert_tees: Pass) -> str:
     reserved = frozenset([*RUNTIME, *(definition.name for definition in definitions)])
     code = "\n\n\n".join("\n".join(_lines(task, reserved, insert_tees)) for task in definitions)
     used = [name for name in RUNTIME if re.search(rf"\b{name}\b", code)]
-    return f"from course.abbey import {', '.join(used)}\n\n\n{code}\n"
+    imports = "import math\n\n" if "math.sqrt(" in code else ""
+    return f"{imports}from course.abbey import {', '.join(used)}\n\n\n{code}\n"
 
 
 def _lines(definition: Definition, reserved: frozenset[str], insert_tees: Pass) -> Iterator[str]:

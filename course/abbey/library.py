@@ -1,5 +1,6 @@
 """The tasks that come with the Abbey."""
 
+import builtins
 from collections.abc import Callable
 
 from course.abbey.tasks import GET, PUT, Requests, TaskFunction, Variable
@@ -36,5 +37,10 @@ def lift(function: Callable[..., object]) -> TaskFunction:
 
 
 def checked(op: str, left: float, right: float) -> object:
-    """A product or a power as Mini works it out, which refuses to make a huge integer."""
+    """A product, power or shift as Mini works it out, which refuses to make a huge integer."""
     return OPERATORS[op, (type_of_value(left), type_of_value(right))].function(left, right)
+
+
+def fail(exception: str, message: str) -> None:
+    """Mini's `raise`, in a form that can stand in an expression."""
+    raise getattr(builtins, exception)(message)

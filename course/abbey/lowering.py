@@ -16,10 +16,10 @@ from itertools import count
 
 from course.abbey.dataflow import RESULT, TEST, Call, Definition, Names
 from course.mini import syntax
-from course.mini.syntax import FALSE, TRUE, Assign, Block, Function, If, Return, expressions
+from course.mini.syntax import FALSE, TRUE, Assign, Block, Function, If, Raise, Return, expressions
 from course.terms import Term, literal, name, subterms
 
-RUNTIME = ("CALL", "GET", "checked", "lift", "tee")  # what the compiled code may import
+RUNTIME = ("CALL", "GET", "checked", "fail", "lift", "tee")  # what the compiled code may import
 MAX_GROWTH = 4  # of a formula that is left to Python's own operators, which nothing can stop
 
 
@@ -63,6 +63,8 @@ class _Lowering:
             match statement:
                 case Return():
                     backwards = [statement]
+                case Raise(exception, message, line=line):
+                    backwards = [Return(Term("fail", (literal(exception), message)), line=line)]
                 case If(condition, then, otherwise, line=line):
                     rest = tuple(reversed(backwards))
                     is_short = len(rest) == 1 and all(t.depth < 2 for t in expressions(rest[0]))
@@ -99,7 +101,7 @@ class _Lowering:
 def _returns(block: Block) -> bool:
     """Whether every path through the block ends in a `return`."""
     return any(
-        isinstance(each, Return)
+        isinstance(each, Return | Raise)
         or (isinstance(each, If) and _returns(each.then) and _returns(each.otherwise))
         for each in block
     )
@@ -167,7 +169,7 @@ class _Block:
             for place, arg in enumerate(term.args)
         ]
         term = term.with_args(args)
-        if term.op in ("*", "**") and _growth(term) > MAX_GROWTH:
+        if term.op == "<<" or (term.op in ("*", "**") and _growth(term) > MAX_GROWTH):
             return Term("checked", (literal(term.op), *term.args))
         return term
 

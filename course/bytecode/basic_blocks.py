@@ -1,7 +1,7 @@
 """Basic blocks, and the flat list of instructions that is another view of them.
 
-Every block ends in a terminator: `ret`, `jmp`, or `jmpt` and then `jmp`. So blocks can stand in
-any order. The flat view leaves out what their order makes plain:
+Every block ends in a terminator: `ret`, `raise`, `jmp`, or `jmpt` and then `jmp`. So blocks can
+stand in any order. The flat view leaves out what their order makes plain:
 
 - a `jmp` to the very next block;
 - the label of a block that no jump names, if its place gives it its name: L1.1 comes after L1.
@@ -16,7 +16,7 @@ from course.bytecode.instructions import Instruction, jump, label
 ENTRY = "entry"  # the name of every function's first block, to which nothing jumps
 
 JUMPS = ("jmp", "jmpt")
-FINAL = ("jmp", "ret")  # the instruction after one of these does not run next
+FINAL = ("jmp", "ret", "raise")  # the instruction after one of these does not run next
 
 
 class Block(NamedTuple):

@@ -45,7 +45,7 @@ class Function:
             if self.by_name[block.name] is not block:
                 raise InvalidProgram(f"two blocks are named '{block.name}'", self.name)
             ending = [each.op for each in block.terminator]
-            if ending not in (["jmp"], ["ret"], ["jmpt", "jmp"]):
+            if ending not in (["jmp"], ["ret"], ["raise"], ["jmpt", "jmp"]):
                 raise InvalidProgram(f"{block.name} must end with ret or jmp", self.name)
             for each in block.body:
                 if each.operation.directs:
@@ -138,7 +138,7 @@ class Code:
     """A whole program. Its `repr` is text that parses back to an equal one."""
 
     functions: tuple[Function, ...]
-    globals: Declarations = ()  # each starts as 0, 0.0, False or ""
+    globals: Declarations = ()  # each starts as 0, 0.0, False, "" or []
     inputs: Declarations = ()  # globals whose first value is given to `run`
 
     def __len__(self) -> int:

@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from course.bytecode.operations import MEMORY, OPERATIONS, SHAPES, TYPE_WORDS, Operation
+from course.bytecode.operations import MEMORY, SHAPES, TYPES, Operation, operation, word_for
 from course.errors import CourseError, brief
 from course.mini.operators import Operator, type_of_value
 from course.mini.syntax import Value
@@ -34,7 +34,7 @@ class Instruction(NamedTuple):
     def from_words(cls, op: str, *words: Any) -> "Instruction":
         """The instruction with these words after its operation."""
         parts: dict[str, Any] = {"sources": ()}
-        for part, word in zip(SHAPES[op], words, strict=True):
+        for part, word in zip(shape_of(op, len(words)), words, strict=True):
             if part == "source":
                 parts["sources"] += (word,)
             else:
@@ -47,8 +47,12 @@ class Instruction(NamedTuple):
         sources, named = iter(self.sources), {"type": self.type, "destination": self.destination}
         return [
             next(sources) if part == "source" else named.get(part, self.argument)
-            for part in SHAPES[self.op]
+            for part in self.shape
         ]
+
+    @property
+    def shape(self) -> tuple[str, ...]:
+        return shape_of(self.op, len(SHAPES[self.op]) - 1 + len(self.sources))
 
     def __repr__(self) -> str:
         if self.flaw():
@@ -64,12 +68,12 @@ class Instruction(NamedTuple):
         for word in (op, kind, destination, "" if op == "lit" else argument, *sources):
             if not isinstance(word, str):
                 return f"expected a name, but found {brief(word)}"
-        if (op, kind) not in OPERATIONS:
+        if not operation(op, kind):
             return f"there is no instruction '{op} {kind}'"
-        shape = SHAPES[op]
+        shape = self.shape
         if bool(destination) != ("destination" in shape) or len(sources) != shape.count("source"):
             return f"the form of this instruction is: {op} {' '.join(shape)}"
-        if op == "lit" and type_word(argument) != kind:
+        if op == "lit" and (type_word(argument) != kind or kind not in TYPES):
             return f"{brief(argument)} is not a literal of type {kind}"
         return ""
 
@@ -119,10 +123,9 @@ class Instruction(NamedTuple):
     @property
     def operation(self) -> Operation:
         """Its row in the table of operations."""
-        try:
-            return OPERATIONS[self.op, self.type]
-        except KeyError:
-            raise CourseError(f"there is no instruction '{self.op} {self.type}'") from None
+        if (row := operation(self.op, self.type)) is None:
+            raise CourseError(f"there is no instruction '{self.op} {self.type}'")
+        return row
 
     @property
     def operator(self) -> Operator | None:
@@ -131,14 +134,15 @@ class Instruction(NamedTuple):
 
     def accepts(self, position: int) -> tuple[str, ...]:
         """The types that it can take from one of the registers that it reads."""
-        kind = self.operation.takes[position]
+        takes = self.operation.takes
+        kind = takes[min(position, len(takes) - 1)]  # any number of sources have one type
         return ("int", "real") if kind == "mixed" else (kind,)
 
     @property
     def is_repeatable(self) -> bool:
         """Whether a second run, on the same registers and memory, would only do the same again."""
         row = self.operation
-        return not (row.writes or row.prints or row.directs)
+        return not (row.writes or row.prints or row.directs or row.allocates)
 
     def is_pure(self, constants: Mapping[str, Term] | None = None) -> bool:
         """Whether all that it does is write its destination: no output, no jump and no failure.
@@ -149,13 +153,19 @@ class Instruction(NamedTuple):
         if row.may_fail and row.operator and constants:
             known = [constants[name].value if name in constants else None for name in self.sources]
             return not row.operator.may_fail_on(known)
-        return self.is_repeatable and not row.may_fail
+        return not (row.writes or row.prints or row.directs or row.may_fail)
 
     def disturbs(self, other: "Instruction") -> bool:
         """Whether it may write to memory that the other reads."""
         written = {region.format(name=self.argument) for region in self.operation.writes}
         read = {region.format(name=other.argument) for region in other.operation.reads}
         return bool(written and read and (written & read or MEMORY in written | read))
+
+
+def shape_of(op: str, words: int) -> tuple[str, ...]:
+    """The kind of each word after an operation, which may end in any number of sources."""
+    *fixed, last = SHAPES[op] or [""]
+    return (*fixed, *["source"] * (words - len(fixed))) if last == "sources" else SHAPES[op]
 
 
 def _text(value: Value) -> str:
@@ -166,7 +176,7 @@ def _text(value: Value) -> str:
 
 def type_word(value: Value) -> str:
     """The machine's name for the type of a value."""
-    return TYPE_WORDS.get(type_of_value(value), "")
+    return word_for(type_of_value(value))
 
 
 def lit(destination: str, value: Value) -> Instruction:

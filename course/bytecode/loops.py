@@ -107,7 +107,8 @@ def invariants(function: Function, loop: Loop, gone: set[int]) -> Iterator[int]:
         same_operands = not any(writes[source] for source in instruction.sources)
         same_memory = not is_disturbed(instruction, inside.values())
         only_value = writes[instruction.destination] == 1 and instruction.destination not in live
-        if same_operands and same_memory and only_value and cannot_fail(function, position):
+        same_value = instruction.is_repeatable and same_operands and same_memory
+        if same_value and only_value and cannot_fail(function, position):
             writes[instruction.destination] = 0  # so what reads it may follow it out
             yield position
 

@@ -1,18 +1,20 @@
 """Lowering: from a Mini tree to bytecode, one node at a time and with no cleverness at all."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import count
 
 from course.bytecode.basic_blocks import FINAL, split, targets
 from course.bytecode.code import MAIN, Code, Declarations, Function, require_room
 from course.bytecode.instructions import RESULT, Instruction, lit
-from course.bytecode.operations import TYPE_WORDS, spelling
+from course.bytecode.operations import spelling, word_for
 from course.mini import syntax
 from course.mini.front import parser
-from course.mini.operators import OPERATORS
-from course.mini.syntax import Assign, Break, Call, Continue, For, If, Print, Return, While
+from course.mini.operators import LIST_FUNCTIONS, OPERATORS
+from course.mini.syntax import Assign, Break, Call, Continue, For, If, Print, Raise, Return, While
 from course.mini.types import Scope, scopes
-from course.terms import Term
+from course.terms import Term, literal
+
+Turn = Callable[[str, str, str], None]  # emits a loop's body, given its value and two labels
 
 
 def lower(program: syntax.Program) -> Code:
@@ -35,7 +37,7 @@ def lower(program: syntax.Program) -> Code:
 
 
 def _declared(variables: Iterable[tuple[str, str]]) -> Declarations:
-    return tuple((name, TYPE_WORDS[kind]) for name, kind in variables)
+    return tuple((name, word_for(kind)) for name, kind in variables)
 
 
 class Lowering:
@@ -43,7 +45,7 @@ class Lowering:
 
     def __init__(self, scope: Scope, globals_: Container[str]) -> None:
         self.scope, self.globals = scope, globals_
-        self.result = TYPE_WORDS.get(str(scope.function and scope.function.result), "void")
+        self.result = word_for((scope.function and scope.function.result) or "void")
         self.instructions: list[Instruction] = []
         self.temporaries = (f"%{number}" for number in count(1))
         self.labels = (f"L{number}" for number in count(1))
@@ -53,7 +55,7 @@ class Lowering:
         self.instructions.append(Instruction.from_words(op, *words))
 
     def type_of(self, term: Term) -> str:
-        return TYPE_WORDS[self.scope.type_of(term)]
+        return word_for(self.scope.type_of(term))
 
     def function(
         self, name: str, parameters: Iterable[tuple[str, str]], body: syntax.Block
@@ -91,6 +93,10 @@ class Lowering:
                 self.choose(left, syntax.TRUE, right, destination)
             case Term("chain"):
                 self.choose(term, syntax.TRUE, syntax.FALSE, destination)
+            case Term("comprehension"):
+                self.comprehension(term, destination)
+            case Term(op) if op in LIST_FUNCTIONS:
+                self.on_list(term, destination)
             case Term(op, operands):
                 self.operate(op, operands, list(map(self.value, operands)), destination)
 
@@ -103,8 +109,53 @@ class Lowering:
             position, converted = row.operands.index("int"), next(self.temporaries)
             self.emit("conv", "real", converted, sources[position])
             sources[position], row = converted, OPERATORS[op, ("float", "float")]
-        mnemonic, kind = spelling(row) or ("set", TYPE_WORDS[row.result])  # int(n) only copies
+        mnemonic, kind = spelling(row) or ("set", word_for(row.result))  # int(n) only copies
         self.emit(mnemonic, kind, destination, *sources)
+
+    def on_list(self, term: Term, destination: str = "") -> None:
+        sources = list(map(self.value, term.args))
+        the_list = term if term.op in ("list", "fill") else term.args[term.op == "store"]
+        item = syntax.item_type(self.type_of(the_list))
+        if term.op == "store":  # Python works out the new item first
+            self.emit("store", item, *sources[1:], sources[0])
+        elif term.op == "append":
+            self.emit("append", item, *sources)
+        else:
+            op = {"list": "new", "item": "load"}.get(term.op, term.op)
+            self.emit(op, item, destination or next(self.temporaries), *sources)
+
+    def comprehension(self, term: Term, destination: str) -> None:
+        """The list grows in a temporary, since its items may read the old `destination`."""
+        *source, condition, item = term.args
+        kind, result = self.type_of(item), next(self.temporaries)
+
+        def turn(value: str, again: str, end: str) -> None:
+            self.store(term.value, value)
+            if condition != syntax.TRUE:
+                self.branch(condition, False, again)
+            self.emit("append", kind, result, self.value(item))
+
+        self.emit("new", kind, result)
+        if len(source) == 3:
+            self.count(source, turn)
+        else:
+            self.go_through(source[0], turn)
+        self.emit("set", f"list[{kind}]", destination, result)
+
+    def go_through(self, term: Term, turn: Turn) -> None:
+        items, kind = self.value(term), syntax.item_type(self.type_of(term))
+        index, one = self.value(literal(0)), self.value(literal(1))
+        length, done, item = (next(self.temporaries) for _ in range(3))
+        top, end = next(self.labels), next(self.labels)
+        self.emit("label", top)
+        self.emit("len", kind, length, items)
+        self.emit("ge", "int", done, index, length)
+        self.emit("jmpt", done, end)
+        self.emit("load", kind, item, items, index)
+        self.emit("add", "int", index, index, one)
+        turn(item, top, end)
+        self.emit("jmp", top)
+        self.emit("label", end)
 
     def bind(self, arguments: Sequence[Term], sources: Sequence[str]) -> None:
         for argument, source in zip(arguments, sources, strict=True):
@@ -162,6 +213,10 @@ class Lowering:
             case Assign(names, values):
                 for name, source in zip(names, list(map(self.value, values)), strict=True):
                     self.store(name, source)
+            case Call(call) if call.op != "call":
+                self.on_list(call)
+            case Raise(exception, message):
+                self.emit("raise", exception, self.value(message))
             case Call(call):
                 self.bind(call.args, list(map(self.value, call.args)))
                 self.emit("do", call.value)
@@ -187,7 +242,7 @@ class Lowering:
                 self.emit("ret", self.result)
 
     def store(self, name: str, source: str) -> None:
-        kind = TYPE_WORDS[self.scope.variables[name]]
+        kind = word_for(self.scope.variables[name])
         self.emit("setglobal" if name in self.globals else "set", kind, name, source)
 
     def conditional(self, statement: If) -> None:
@@ -211,13 +266,20 @@ class Lowering:
         self.emit("label", end)
 
     def for_loop(self, loop: For) -> None:
+        def turn(counter: str, again: str, end: str) -> None:
+            self.store(loop.variable, counter)
+            self.loop_body(loop.body, again, end)
+
+        self.count((loop.start, loop.stop, loop.step), turn)
+
+    def count(self, bounds: Sequence[Term], turn: Turn) -> None:
         """The count is kept in a temporary, where the body cannot disturb it."""
-        counter, stop, step = map(self.value, (loop.start, loop.stop, loop.step))
+        counter, stop, step = map(self.value, bounds)
         top, again, end = next(self.labels), next(self.labels), next(self.labels)
         done = next(self.temporaries)
-        if loop.step.op == "literal" and loop.step.value:
+        if bounds[2].op == "literal" and bounds[2].value:
             self.emit("label", top)
-            self.emit("ge" if loop.step.value > 0 else "le", "int", done, counter, stop)
+            self.emit("ge" if bounds[2].value > 0 else "le", "int", done, counter, stop)
         else:  # the direction is not known, so compare counter * sign with stop * sign
             sign, progress = next(self.temporaries), next(self.temporaries)
             self.emit("sign", "int", sign, step)
@@ -226,8 +288,7 @@ class Lowering:
             self.emit("mul", "int", progress, counter, sign)
             self.emit("ge", "int", done, progress, stop)
         self.emit("jmpt", done, end)
-        self.store(loop.variable, counter)
-        self.loop_body(loop.body, again, end)
+        turn(counter, again, end)
         self.emit("label", again)
         self.emit("add", "int", counter, counter, step)
         self.emit("jmp", top)

@@ -8,13 +8,14 @@ from course.bytecode.basic_blocks import ENTRY, JUMPS
 from course.bytecode.code import MAIN, Code, Function, remembered
 from course.bytecode.graph import blocks
 from course.bytecode.instructions import Instruction, type_word
-from course.bytecode.operations import PYTHON_TYPES
+from course.bytecode.operations import python_type
 from course.bytecode.verifier import verify, wrong_arguments
 from course.mini.runtime import (
     MAX_CALLS,
     MAX_SECONDS,
     MAX_STEPS,
     STOPS,
+    Raised,
     Run,
     Runtime,
     Stuck,
@@ -46,13 +47,14 @@ def first_of(function: Function, position: int) -> int:
 def decode(function: Function) -> list[Decoded]:
     program = []
     for position, each in enumerate(function.instructions):
-        types = ([PYTHON_TYPES[kind] for kind in each.accepts(at)] for at in range(len(each.reads)))
+        types = ([python_type(kind) for kind in each.accepts(at)] for at in range(len(each.reads)))
         operands = list(zip(each.reads, types, strict=True))
-        compute = each.operator.function if each.operator else None
         target = blocks(function)[each.argument if each.op in JUMPS else ENTRY].start
         onward = first_of(function, position + 1), first_of(function, target)
         op, _, destination, _, argument = each
-        program.append(Decoded(op, destination, argument, operands, compute, *onward))
+        program.append(
+            Decoded(op, destination, argument, operands, each.operation.function, *onward)
+        )
     return program
 
 
@@ -84,7 +86,7 @@ class Machine(Runtime):
         verify(code)
         self.start(max_steps, max_depth, seconds)
         self.code = code
-        self.globals = {name: PYTHON_TYPES[kind]() for name, kind in code.globals}
+        self.globals = {name: python_type(kind)() for name, kind in code.globals}
         self.globals |= checked_inputs(input_types(code), inputs)
         self.frames: list[Frame] = []
         self.enter(code[MAIN], [])
@@ -112,8 +114,10 @@ class Machine(Runtime):
                     held = "no value" if value is None else f"a value of type {type_word(value)}"
                     raise Stuck(f"{register} holds {held}")
                 values.append(value)
-            if compute:
+            if compute and destination:
                 registers[destination] = compute(*values)
+            elif compute:
+                compute(*values)
             elif op == "set":
                 registers[destination] = values[0]
             elif op == "lit":
@@ -126,6 +130,10 @@ class Machine(Runtime):
                 registers[destination] = self.globals[argument]
             elif op == "setglobal":
                 self.globals[argument] = values[0]
+            elif op == "fill":
+                registers[destination] = self.fill(*values)
+            elif op == "raise":
+                raise Raised(argument, values[0])
             elif op == "print" or op == "write":
                 self.print(frame.arguments, end=values[0] if values else "\n")
                 frame.arguments.clear()
@@ -141,8 +149,8 @@ class Machine(Runtime):
 
     def enter(self, function: Function, arguments: list[Value]) -> None:
         """Start a call, which uses up the arguments."""
-        if problem := wrong_arguments(function, list(map(type_word, arguments))):
-            raise Stuck(problem)
+        if list(map(type, arguments)) != [python_type(kind) for _, kind in function.parameters]:
+            raise Stuck(wrong_arguments(function, list(map(type_word, arguments))))
         if len(self.frames) > self.max_depth:
             raise self.too_deep()
         registers = dict(zip(dict(function.parameters), arguments, strict=True))
@@ -161,7 +169,7 @@ class Machine(Runtime):
 
 def input_types(code: Code) -> dict[str, Type]:
     """The type of each input, in Mini's words."""
-    return {name: PYTHON_TYPES[kind].__name__ for name, kind in code.inputs}
+    return {name: kind.replace("real", "float") for name, kind in code.inputs}
 
 
 def run(

@@ -4,18 +4,21 @@ This table is all that a pass knows of an operation's effects. Memory is divided
 a write can change what a read finds only if the two have a region in common.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
+from operator import setitem
 from typing import Any
 
-from course.mini.operators import OPERATORS, Operator
+from course.mini.operators import LIST_FUNCTIONS, OPERATORS, Operator
 from course.mini.runtime import Stuck
+from course.mini.syntax import Type
 
-TYPE_WORDS = {"int": "int", "float": "real", "bool": "bool", "str": "str"}  # Mini's word, and ours
-TYPES = tuple(TYPE_WORDS.values())
+TYPES = ("int", "real", "bool", "str")  # and a list of any type, as in list[real]
 PYTHON_TYPES: Mapping[str, Any] = {"int": int, "real": float, "bool": bool, "str": str}
 
 GLOBAL = "global {name}"  # each global is a region of its own
+LENGTHS = "lengths"  # of all lists. The items of each type of list are a region too
 ARGUMENTS = "arguments"  # those that are bound, and wait for a call
 MEMORY = "memory"  # every region
 
@@ -31,27 +34,33 @@ class Operation:
     writes: tuple[str, ...] = ()
     prints: bool = False
     may_fail: bool = False
+    allocates: bool = False  # whether it makes a list, which is another one each time
     directs: bool = False  # whether it has a say in what runs next
     operator: Operator | None = None  # what it computes, if it is one of Mini's operators
+    function: Callable[..., Any] | None = None  # gives its result from the values of its sources
+
+
+def word_for(kind: Type) -> str:
+    """The machine's name for one of Mini's types."""
+    return kind.replace("float", "real")
+
+
+def is_type(word: str) -> bool:
+    depth = word.count("[")
+    return any(word == "list[" * depth + kind + "]" * depth for kind in TYPES)
+
+
+def python_type(word: str) -> Any:
+    """The class of a type's values. Calling it gives the first value of a global."""
+    return PYTHON_TYPES.get(word, list)
 
 
 MNEMONICS = {
-    "+": "add",
-    "-": "sub",
-    "*": "mul",
-    "/": "div",
-    "//": "fdiv",
-    "%": "mod",
-    "**": "pow",
-    "<": "lt",
-    "<=": "le",
-    ">": "gt",
-    ">=": "ge",
-    "==": "eq",
-    "!=": "ne",
-    "int": "conv",
-    "float": "conv",
-}
+    "+": "add", "-": "sub", "*": "mul", "/": "div", "//": "fdiv", "%": "mod", "**": "pow",
+    "<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne",
+    "&": "and", "|": "or", "^": "xor", "~": "invert", "<<": "shl", ">>": "shr",
+    "int": "conv", "float": "conv", "math.sqrt": "sqrt",
+}  # fmt: skip
 
 
 def spelling(row: Operator) -> tuple[str, str] | None:
@@ -62,16 +71,17 @@ def spelling(row: Operator) -> tuple[str, str] | None:
     """
     op, first, last = MNEMONICS.get(row.op, row.op), row.operands[0], row.operands[-1]
     if op == "conv":
-        return (op, TYPE_WORDS[row.result]) if first != row.result else None
+        return (op, word_for(row.result)) if first != row.result else None
     if first == last or op == "pow":
-        return op, TYPE_WORDS[first]
+        return op, word_for(first)
     return (op, "mixed") if row.result == "bool" else None
 
 
 def _computing(row: Operator, kind: str) -> Operation:
-    takes = tuple("mixed" if kind == "mixed" else TYPE_WORDS[each] for each in row.operands)
+    takes = tuple("mixed" if kind == "mixed" else word_for(each) for each in row.operands)
     shape = "type destination" + " source" * len(takes)
-    return Operation(shape, takes, TYPE_WORDS[row.result], may_fail=row.may_fail, operator=row)
+    operation = Operation(shape, takes, word_for(row.result), may_fail=row.may_fail)
+    return replace(operation, operator=row, function=row.function)
 
 
 _POWER = OPERATORS["**", ("int", "int")]
@@ -91,8 +101,34 @@ _CALL = Operation("function", reads=(MEMORY,), writes=(MEMORY,), prints=True, ma
 _PRINT = replace(_CALL, shape="", writes=(ARGUMENTS,))
 
 
+def _on_lists(item: str) -> dict[str, Operation]:
+    """The type that is written in one of these is that of the list's items."""
+    items, both, run = f"list[{item}]", (f"items of {item}", LENGTHS), LIST_FUNCTIONS
+    one, two = "type destination source", "type destination source source"
+    return {
+        "new": Operation(
+            "type destination sources", (item,), items, allocates=True, function=run["list"]
+        ),
+        "fill": Operation(two, (item, "int"), items, may_fail=True, allocates=True),
+        "len": Operation(one, (items,), "int", reads=(LENGTHS,), function=len),
+        "load": Operation(two, (items, "int"), item, both, may_fail=True, function=run["item"]),
+        "pop": Operation(one, (items,), item, both, both, may_fail=True, function=list.pop),
+        "append": Operation("type source source", (items, item), writes=both, function=list.append),
+        "store": Operation(
+            "type source source source",
+            (items, "int", item),
+            reads=(LENGTHS,),
+            writes=both[:1],
+            may_fail=True,
+            function=setitem,
+        ),
+    }
+
+
+@cache
 def _at_any_type(kind: str) -> dict[str, Operation]:
     return {
+        **_on_lists(kind),
         "set": Operation("type destination source", (kind,), kind),
         "lit": Operation("type destination literal", gives=kind),
         "getglobal": Operation("type destination global", gives=kind, reads=(GLOBAL,)),
@@ -112,9 +148,16 @@ OPERATIONS: dict[tuple[str, str], Operation] = {
     ("print", ""): _PRINT,
     ("write", "str"): replace(_PRINT, shape="type source", takes=("str",)),
     ("ret", "void"): Operation("type", directs=True),
+    ("raise", ""): Operation("exception source", ("str",), may_fail=True, directs=True),
     ("label", ""): Operation("label", directs=True),
     ("jmp", ""): Operation("label", directs=True),
     ("jmpt", ""): Operation("source label", ("bool",), directs=True),
 }
 
 SHAPES = {op: tuple(row.shape.split()) for (op, _), row in OPERATIONS.items()}
+LIST_OPERATIONS = tuple(_on_lists("int"))
+
+
+def operation(op: str, kind: str) -> Operation | None:
+    """An operation's row. Those at a type of list are made when they are first asked for."""
+    return OPERATIONS.get((op, kind)) or (_at_any_type(kind).get(op) if is_type(kind) else None)

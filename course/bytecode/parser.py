@@ -12,7 +12,7 @@ from course import source
 from course.bytecode.basic_blocks import ENTRY, split
 from course.bytecode.code import MAIN, Code, Function, InvalidProgram, require_room
 from course.bytecode.instructions import Instruction, label
-from course.bytecode.operations import SHAPES, TYPES
+from course.bytecode.operations import SHAPES, TYPES, is_type
 from course.bytecode.verifier import verify
 from course.errors import did_you_mean, listed
 from course.mini.syntax import Value
@@ -91,7 +91,9 @@ def _function(
             instructions.append(label(_new(tokens, "a name", labels)))
             labels.add(instructions[-1].argument)
         else:
-            words = [_operand(tokens, kind) for kind in SHAPES[op]]
+            words = [_operand(tokens, kind) for kind in SHAPES[op] if kind != "sources"]
+            while "sources" in SHAPES[op] and tokens.next.kind == "word":
+                words.append(_operand(tokens, "source"))
             instructions.append(Instruction.from_words(op, *words))
         places.append((instructions[-1], start))
         require_room(len(places) // 3)  # at once: the exact count, without labels, comes later
@@ -132,8 +134,8 @@ def read_literal(text: str) -> Value | None:
 
 
 def _type(tokens: Tokens, allowed: tuple[str, ...]) -> str:
-    if tokens.next.text not in allowed:
-        raise tokens.unexpected(f"a type (there are {listed(allowed)})")
+    if tokens.next.text not in allowed and not is_type(tokens.next.text):
+        raise tokens.unexpected(f"a type (there are {listed(allowed)}, and lists: list[int])")
     return tokens.take().text
 
 

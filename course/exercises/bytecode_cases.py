@@ -23,6 +23,7 @@ MINI_TEXTS = [
     "x = 0\nfor i in range(3):\n    print(x)\n    x = i + 5",
     "x = 0\nfor i in range(5):\n    if i == 1:\n        x = 7\n        continue\n"
     "    if i == 3:\n        break\n    print(x)\n    x = 8\nprint(x)",
+    "xs = [1]\nspare = [2]\nx = xs.pop()\nn = len(xs)\nprint(xs)\nx = xs[0]",
     "for i in range(2):\n    for j in range(2):\n        x = j\n    print(i)",
 ]
 
@@ -39,7 +40,8 @@ def unused_result(op: str, types: tuple[str, ...]) -> str:
     """A program that applies an operator to its inputs, and never reads the result."""
     inputs = dict(zip("ab", types, strict=False))
     term = "a ** 2" if op == "**" else Term(op, tuple(map(name, inputs)))
-    return "".join(f"{each}: {kind}\n" for each, kind in inputs.items()) + f"unused = {term}"
+    declarations = "".join(f"{each}: {kind}\n" for each, kind in inputs.items())
+    return f"import math\n{declarations}unused = {term}"
 
 
 @cache

@@ -69,7 +69,7 @@ def unchanging(function: Function, loop: Loop, gone: set[int]) -> Iterator[int]:
     inside = contents(function, loop)
     written = {instruction.destination for instruction in inside.values()}
     for position, instruction in inside.items():
-        if position in gone or instruction.op == "getglobal":
+        if position in gone or instruction.operation.reads or instruction.operation.allocates:
             continue
         if instruction.is_pure() and written.isdisjoint(instruction.sources):
             yield position

@@ -23,7 +23,7 @@ from course.mini.rules.proof import prove
 from course.mini.runtime import Run, RunError, RunLimit
 from course.mini.syntax import Program
 from course.mini.testing.generator import generate, generate_text
-from course.mini.testing.samples import example, example_text, examples
+from course.mini.testing.samples import classics, example, example_text, examples
 from course.mini.types import scopes
 
 __all__ = [
@@ -37,6 +37,7 @@ __all__ = [
     "Run",
     "RunError",
     "RunLimit",
+    "classics",
     "example",
     "example_text",
     "examples",

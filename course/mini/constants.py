@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from course.edit import Edit, edits
 from course.errors import CourseError, LimitError
 from course.mini.editing import edit_expressions, with_blocks, with_bodies, with_expressions
-from course.mini.effects import through_calls
+from course.mini.effects import calls_in, through_calls
 from course.mini.operators import FAILURES, OPERATORS, type_of_value
 from course.mini.syntax import (
     FALSE,
@@ -31,7 +31,7 @@ from course.mini.syntax import (
     stores,
 )
 from course.mini.types import scopes
-from course.terms import Term, literal, transform
+from course.terms import Term, literal, subterms, transform
 
 Known = dict[str, Term]  # the literal that each of some variables is sure to hold
 
@@ -53,8 +53,10 @@ def fold(term: Term) -> Term | None:
         case Term("chain"):
             return literal(all(fold(link) == TRUE for link in links(term)))
     values = [arg.value for arg in term.args]
+    if (row := OPERATORS.get((term.op, tuple(map(type_of_value, values))))) is None:
+        return None  # a new list is no literal: two of them are not the same list
     try:
-        result = OPERATORS[term.op, tuple(map(type_of_value, values))].function(*values)
+        result = row.function(*values)
     except (*FAILURES, LimitError):
         return None  # 1 // 0 must fail when the program gets there, and only if it does
     too_long = isinstance(result, int) and result.bit_length() > MAX_LITERAL_BITS
@@ -135,11 +137,18 @@ class Propagation:
     def expression(self, term: Term, known: Known) -> Term:
         """Substitute and fold, in the order of the run. A call ends some facts for what follows."""
 
-        def step(node: Term) -> Term | None:
-            for name in self.writes[node.value] if node.op == "call" else ():
+        def forget(calls: list[str]) -> None:
+            for name in frozenset[str]().union(*(self.writes[call] for call in calls)):
                 known.pop(name, None)
+
+        def step(node: Term) -> Term | None:
+            if node.op == "call":
+                forget([node.value])
             return known.get(node.value) if node.op == "name" else self.fold(node)
 
+        for node in subterms(term):
+            if node.op == "comprehension":  # a loop: its calls may have run before
+                forget(calls_in(node))
         return transform(edits(step), term).value
 
     def unchanged_by(self, loop: Statement, known: Known) -> Known:

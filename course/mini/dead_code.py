@@ -21,6 +21,7 @@ from course.mini.syntax import (
     Input,
     InvalidProgram,
     Program,
+    Raise,
     Return,
     Statement,
     While,
@@ -154,7 +155,7 @@ class _Liveness:
                 return statement, self.after_loop
             case Continue():
                 return statement, self.loop_head
-            case Return():
+            case Return() | Raise():
                 return statement, Names()
         return statement, live
 

@@ -16,6 +16,7 @@ from course.mini.syntax import (
     If,
     Print,
     Program,
+    Raise,
     Return,
     Statement,
     While,
@@ -44,6 +45,8 @@ def with_expressions(statement: Statement, terms: Sequence[Term]) -> Statement:
             return replace(statement, condition=terms[0])
         case For():
             return replace(statement, start=terms[0], stop=terms[1], step=terms[2])
+        case Raise():
+            return replace(statement, message=terms[0])
         case Return():
             return replace(statement, value=terms[0])
     return statement

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 import networkx
 
+from course.mini.operators import LIST_FUNCTIONS
 from course.mini.syntax import (
     FALSE,
     Block,
@@ -19,6 +20,7 @@ from course.mini.types import Scope
 from course.terms import Term, subterms
 
 NO_OPERATOR = ("literal", "name", "call", "and", "or", "if", "chain")
+ON_LISTS = (*LIST_FUNCTIONS, "comprehension")
 
 
 def may_fail(term: Term, scope: Scope) -> bool:
@@ -37,6 +39,8 @@ def effect_of(term: Term, scope: Scope) -> str | None:
     """Why an expression is not pure, or None if it is. Any call may print, fail or never end."""
     if calls := calls_in(term):
         return "is a call" if term.op == "call" else f"calls {calls[0]}()"
+    if any(node.op in ON_LISTS for node in subterms(term)):
+        return "uses a list"
     return "may fail" if any(may_fail(node, scope) for node in subterms(term)) else None
 
 

@@ -58,6 +58,13 @@ def _operate(op: str, operands: list[Any]) -> Formula:
             return Formula(z3.Not(a))
         case "neg", [a]:
             return Formula(-a)
+        case "math.sqrt", [a]:
+            x, overflow = _as_float(a)
+            return Formula(z3.fpSqrt(z3.RNE(), x), _first(overflow, _when(x < 0, BAD_VALUE)))
+        case "~", [a]:
+            return Formula(-a - 1)
+        case "&" | "|" | "^" | "<<" | ">>", [a, b]:
+            return _on_bits(op, a, b)
         case "abs", [a]:
             return Formula(z3.fpAbs(a) if z3.is_fp(a) else z3.If(a < 0, -a, a))
         case "float", [a]:
@@ -91,6 +98,19 @@ def on_ints(op: str, a: Any, b: Any) -> Formula:
         return Formula(_unknown("quotient", "float", a, b), _first(by_zero, overflow))
     floor = z3.If(b > 0, a / b, -a / -b)  # Z3 rounds down only for a positive divisor
     return Formula(floor if op == "//" else a - b * floor, by_zero)
+
+
+def _on_bits(op: str, a: Any, b: Any) -> Formula:
+    """Z3's integers have no bits. A known shift, or a mask such as 7, is arithmetic in disguise."""
+    known = _small_int(b)
+    if op in ("<<", ">>"):
+        if known is not None and 0 <= known <= 1_000:
+            return Formula(a * 2**known if op == "<<" else a / 2**known)
+        huge = _when(_unknown(f"huge {op}", "bool", a, b), OVERFLOW)
+        return Formula(_unknown(op, "int", a, b), _first(_when(b < 0, BAD_VALUE), huge))
+    if op == "&" and known is not None and known >= 0 and known & (known + 1) == 0:
+        return Formula(a % (known + 1))
+    return Formula(_unknown(op, "int", a, b))
 
 
 def on_floats(op: str, a: Any, b: Any) -> Formula:

@@ -15,6 +15,8 @@ def caption(term: Term) -> str:
     match term:
         case Term("call", value=name):
             return f"{name}()"
+        case Term("comprehension", value=variable):
+            return f"for {variable}"
         case Term("chain", value=comparisons):
             return " ".join(comparisons)
     return {"neg": "-", "if": "if else"}.get(term.op, term.op) if term.args else repr(term)

@@ -8,16 +8,18 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 from course.errors import LimitError
 from course.mini.front.parser import MAX_NESTING, verify
-from course.mini.operators import OPERATORS
+from course.mini.operators import ARITHMETIC, MAX_INT_BITS, OPERATORS, too_large
 from course.mini.runtime import (
     MAX_CALLS,
     MAX_SECONDS,
     MAX_STEPS,
     STOPS,
+    Raised,
     Run,
     Runtime,
     checked_inputs,
@@ -32,6 +34,7 @@ from course.mini.syntax import (
     If,
     Print,
     Program,
+    Raise,
     Return,
     Statement,
     Value,
@@ -117,13 +120,16 @@ class _Machine(Runtime):
             compiled = [(0, lambda frame: None)]
 
         def run_block(frame: Frame) -> Any:
-            for line, code in compiled:
-                self.line = line or self.line
-                if self.steps >= self.next_check:
-                    self.check_limits()
-                self.steps += 1
-                if jump := code(frame):
-                    return jump
+            try:
+                for line, code in compiled:  # noqa: B007
+                    if self.steps >= self.next_check:
+                        self.check_limits()
+                    self.steps += 1
+                    if jump := code(frame):
+                        return jump
+            except (*STOPS, RecursionError):
+                self.line = self.line or line  # the innermost statement is the first to see it
+                raise
             return None
 
         return run_block
@@ -137,34 +143,47 @@ class _Machine(Runtime):
                 parts = [self.term(value, scope) for value in values]
                 ending = self.term(end, scope)
                 return lambda frame: self.print([part(frame) for part in parts], ending(frame))
+            case Call(Term("store", operands)):
+                return _storing(*(self.term(operand, scope) for operand in operands))
             case Call(call):
                 return _discarding(self.term(call, scope))
+            case If(condition, then, ()):
+                test, yes = self.term(condition, scope), self.block(then, scope)
+                return lambda frame: test(frame) and yes(frame)
             case If(condition, then, otherwise):
                 test, yes = self.term(condition, scope), self.block(then, scope)
-                no = self.block(otherwise, scope) if otherwise else lambda frame: None
+                no = self.block(otherwise, scope)
                 return lambda frame: yes(frame) if test(frame) else no(frame)
             case While():
                 return self.while_loop(statement, scope)
             case For():
                 return self.for_loop(statement, scope)
+            case Raise(exception, message):
+                return _raising(exception, self.term(message, scope))
             case Return(Term() as value):
                 return _returning(self.term(value, scope))
         jump = {Break: BREAK, Continue: CONTINUE, Return: RETURN}[type(statement)]
         return lambda frame: jump
 
     def assignment(self, targets: tuple[str, ...], values: list[Code], scope: Scope) -> Code:
-        places = [(target, scope.is_local(target)) for target in targets]
-        (only, is_local), value, globals_ = places[0], values[0], self.globals
+        """At the top level, the frame is the globals."""
+        is_own = [scope.is_local(target) or not scope.function for target in targets]
+        first, one, last, other = targets[0], values[0], targets[-1], values[-1]
 
         def assign_one(frame: Frame) -> None:
-            (frame if is_local else globals_)[only] = value(frame)
+            frame[first] = one(frame)
 
-        def assign_all(frame: Frame) -> None:
+        def assign_two(frame: Frame) -> None:
+            frame[first], frame[last] = one(frame), other(frame)
+
+        def assign_any(frame: Frame) -> None:
             results = [value(frame) for value in values]
-            for (target, local), result in zip(places, results, strict=True):
-                (frame if local else globals_)[target] = result
+            for target, own, result in zip(targets, is_own, results, strict=True):
+                (frame if own else self.globals)[target] = result
 
-        return assign_one if len(targets) == 1 else assign_all
+        if not all(is_own) or len(targets) > 2:
+            return assign_any
+        return assign_one if len(targets) == 1 else assign_two
 
     def while_loop(self, loop: While, scope: Scope) -> Code:
         test, body = self.term(loop.condition, scope), self.block(loop.body, scope)
@@ -173,7 +192,6 @@ class _Machine(Runtime):
             while test(frame):
                 if (jump := body(frame)) and jump != CONTINUE:
                     return jump if jump == RETURN else None
-                self.line = loop.line
             return None
 
         return run_while
@@ -196,8 +214,8 @@ class _Machine(Runtime):
         match term.op, [self.term(arg, scope) for arg in term.args]:
             case "literal", _:
                 return lambda frame: value
-            case "name", _ if scope.is_local(value):
-                return lambda frame: frame[value]
+            case "name", _ if scope.is_local(value) or not scope.function:
+                return itemgetter(value)
             case "name", _:
                 return lambda frame: globals_[value]
             case "and", [left, right]:
@@ -211,13 +229,32 @@ class _Machine(Runtime):
             case "call", arguments:
                 names = [name for name, _ in scope.functions[value].parameters]
                 return self.call(value, list(zip(names, arguments, strict=True)))
+            case "list", items:
+                return lambda frame: [item(frame) for item in items]
+            case "fill", [item, count]:
+                return lambda frame: self.fill(item(frame), count(frame))
+            case "comprehension", [*source, test, item]:
+                return self.comprehension(value, source, test, item)
             case _, [only]:
                 function = scope.operator(term).function
                 return lambda frame: function(only(frame))
             case _, [left, right]:
-                function = scope.operator(term).function
-                return lambda frame: function(left(frame), right(frame))
+                return _binary(term, scope, left, right)
         raise AssertionError(term)
+
+    def comprehension(self, variable: str, source: list[Code], test: Code, item: Code) -> Code:
+        def run_comprehension(frame: Frame) -> list[Value]:
+            values, items = [each(frame) for each in source], []
+            for frame[variable] in range(*values) if len(values) == 3 else values[0]:
+                if self.steps >= self.next_check:
+                    self.check_limits()
+                self.steps += 1
+                if test(frame):
+                    items.append(item(frame))
+            frame.pop(variable, None)
+            return items
+
+        return run_comprehension
 
     def chain(self, term: Term, operands: list[Code], scope: Scope) -> Code:
         pairs = pairwise(map(scope.type_of, term.args))
@@ -237,15 +274,54 @@ class _Machine(Runtime):
 
     def call(self, name: str, arguments: list[tuple[str, Code]]) -> Code:
         def run_call(frame: Frame) -> Any:
-            inner = {parameter: argument(frame) for parameter, argument in arguments}
-            line, self.depth = self.line, self.depth + 1
+            inner = {}
+            for parameter, argument in arguments:
+                inner[parameter] = argument(frame)
+            self.depth += 1
             if self.depth > self.max_depth:
                 raise self.too_deep()
             self.bodies[name](inner)
-            self.line, self.depth = line, self.depth - 1
+            self.depth -= 1
             return inner.get(RETURN)
 
         return run_call
+
+
+def _binary(term: Term, scope: Scope, left: Code, right: Code) -> Code:
+    """Calls are what takes the time, so a literal or a local is read without one."""
+    row, (a, b) = scope.operator(term), (arg.value for arg in term.args)
+    function = row.function
+    kinds = ["local" if t.op == "name" and scope.is_local(t.value) else t.op for t in term.args]
+    if row.op in ("+", "-", "*") and row.result == "int":
+        function = ARITHMETIC[row.op]
+        if row.op == "*" or kinds[1] != "literal":  # adding a constant cannot run away
+            return _limited(function, left, right)
+    match kinds:
+        case "local", "local":
+            return lambda frame: function(frame[a], frame[b])
+        case "local", "literal":
+            return lambda frame: function(frame[a], b)
+        case "local", _:
+            return lambda frame: function(frame[a], right(frame))
+        case _, "literal":
+            return lambda frame: function(left(frame), b)
+    return lambda frame: function(left(frame), right(frame))
+
+
+def _limited(function: Callable[[int, int], int], left: Code, right: Code) -> Code:
+    def run_limited(frame: Frame) -> int:
+        if (result := function(left(frame), right(frame))).bit_length() > MAX_INT_BITS:
+            raise too_large()
+        return result
+
+    return run_limited
+
+
+def _storing(item: Code, items: Code, index: Code) -> Code:
+    def run_store(frame: Frame) -> None:
+        items(frame)[index(frame)] = item(frame)
+
+    return run_store
 
 
 def _returning(result: Code) -> Code:
@@ -254,6 +330,13 @@ def _returning(result: Code) -> Code:
         return RETURN
 
     return run_return
+
+
+def _raising(exception: str, message: Code) -> Code:
+    def run_raise(frame: Frame) -> None:
+        raise Raised(exception, message(frame))
+
+    return run_raise
 
 
 def _discarding(call: Code) -> Code:

@@ -4,18 +4,19 @@
 belong to control flow.
 """
 
+import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, cast
+from typing import Any
 
 from course.errors import LimitError
-from course.mini.syntax import Type, Value
+from course.mini.syntax import Type, Value, item_type
 
 MAX_INT_BITS = 100_000  # about 30,000 digits
 
-FAILURES = (ZeroDivisionError, OverflowError, ValueError)  # all that an operator raises in CPython
+FAILURES = (ZeroDivisionError, OverflowError, ValueError, IndexError)  # all that operators raise
 
 NUMBERS: tuple[Type, ...] = ("int", "float")
 ARITHMETIC = {
@@ -27,6 +28,7 @@ ARITHMETIC = {
     "%": operator.mod,
 }
 DIVISIONS = ("/", "//", "%")
+BITWISE = {"&": operator.and_, "|": operator.or_, "^": operator.xor}
 COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -59,6 +61,8 @@ class Operator:
         """
         if self.op == "**" and self.result == "int" and known[1] in (0, 1, 2, 3):
             return False  # as harmless as a product
+        if self.op in ("<<", ">>") and known[1] in range(65):
+            return False
         if not self.may_fail or self.op not in ARITHMETIC:
             return self.may_fail
         converted = [
@@ -68,7 +72,8 @@ class Operator:
         return (self.op in DIVISIONS and not known[1]) or (self.result == "float" and not fit)
 
 
-_TOO_LARGE = f"an integer grew past the limit of {MAX_INT_BITS:,} bits"
+def too_large() -> LimitError:
+    return LimitError(f"an integer grew past the limit of {MAX_INT_BITS:,} bits")
 
 
 def _limited(function: Callable[[int, int], int]) -> Callable[[int, int], int]:
@@ -76,7 +81,7 @@ def _limited(function: Callable[[int, int], int]) -> Callable[[int, int], int]:
 
     def limited(left: int, right: int) -> int:
         if (result := function(left, right)).bit_length() > MAX_INT_BITS:
-            raise LimitError(_TOO_LARGE)
+            raise too_large()
         return result
 
     return limited
@@ -84,8 +89,14 @@ def _limited(function: Callable[[int, int], int]) -> Callable[[int, int], int]:
 
 def _power(base: int, exponent: int) -> Any:
     if (base.bit_length() - 1) * exponent > MAX_INT_BITS:
-        raise LimitError(_TOO_LARGE)
+        raise too_large()
     return base**exponent
+
+
+def _shift(number: int, places: int) -> int:
+    if number and number.bit_length() + places > MAX_INT_BITS:
+        raise too_large()
+    return number << places
 
 
 def _rows() -> Iterator[Operator]:
@@ -94,10 +105,10 @@ def _rows() -> Iterator[Operator]:
         for op, function in ARITHMETIC.items():
             if not ints:  # an int that meets a float is converted, and may be too large for that
                 yield Operator(op, pair, "float", function, op in DIVISIONS or "int" in pair)
-            elif op == "/":
-                yield Operator(op, pair, "float", function, may_fail=True)
+            elif op in DIVISIONS:
+                yield Operator(op, pair, "float" if op == "/" else "int", function, may_fail=True)
             else:
-                yield Operator(op, pair, "int", _limited(function), op in DIVISIONS)
+                yield Operator(op, pair, "int", _limited(function))
         for op, compare in COMPARISONS.items():  # these compare exactly, and convert nothing
             yield Operator(op, pair, "bool", compare)
     for number in NUMBERS:
@@ -106,17 +117,56 @@ def _rows() -> Iterator[Operator]:
         for op, choose in (("min", min), ("max", max)):
             yield Operator(op, (number, number), number, choose)
         yield Operator("int", (number,), "int", int, may_fail=number == "float")
+        yield Operator("math.sqrt", (number,), "float", math.sqrt, may_fail=True)
         yield Operator("float", (number,), "float", float, may_fail=number == "int")
     yield Operator("**", ("int", "int"), "int", _limited(_power))
     yield Operator("**", ("float", "int"), "float", operator.pow, may_fail=True)
     yield Operator("not", ("bool",), "bool", operator.not_)
-    yield Operator("==", ("bool", "bool"), "bool", operator.eq)
-    yield Operator("!=", ("bool", "bool"), "bool", operator.ne)
+    for op, kind in product(("==", "!="), ("bool", "str")):
+        yield Operator(op, (kind, kind), "bool", COMPARISONS[op])
+    for op, function in BITWISE.items():
+        yield Operator(op, ("int", "int"), "int", function)
+    yield Operator("~", ("int",), "int", operator.invert)
+    yield Operator("<<", ("int", "int"), "int", _shift, may_fail=True)
+    yield Operator(">>", ("int", "int"), "int", operator.rshift, may_fail=True)
 
 
 OPERATORS = {(row.op, row.operands): row for row in _rows()}
 
+LIST_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "list": lambda *items: list(items),
+    "fill": lambda item, count: [item] * count,
+    "len": len,
+    "item": operator.getitem,
+    "store": lambda item, items, index: operator.setitem(items, index, item),
+    "append": list.append,
+    "pop": list.pop,
+}
+
+
+def list_operator(op: str, operands: tuple[Type, ...]) -> Operator:
+    """The row nearest to these operands. There are too many types of list for a table."""
+    item = operands[0] if op in ("list", "fill") else str(item_type(operands[op == "store"]))
+    items = f"list[{item}]"
+    wanted, result = {
+        "list": ((item,) * len(operands), items),
+        "fill": ((item, "int"), items),
+        "len": ((items,), "int"),
+        "item": ((items, "int"), item),
+        "store": ((item, items, "int"), "None"),
+        "append": ((items, item), "None"),
+        "pop": ((items,), item),
+    }[op]
+    return Operator(op, wanted, result, LIST_FUNCTIONS[op], may_fail=True)
+
 
 def type_of_value(value: Value) -> Type:
-    """The name of a value's type."""
-    return cast(Type, type(value).__name__)
+    """The name of a value's type. A list does not know what it is meant to hold."""
+    return type(value).__name__
+
+
+def has_type(value: object, kind: Type) -> bool:
+    """Whether a value is of a type, as one of Python's own: NumPy also has a type named bool."""
+    if item := item_type(kind):
+        return type(value) is list and all(has_type(each, item) for each in value)
+    return type(value) in (int, float, bool, str) and type(value).__name__ == kind

@@ -1,7 +1,9 @@
 """What a run needs, whether it is of a Mini tree or of bytecode: output, limits and endings."""
 
+import copy
+import io
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from course.errors import (
@@ -12,7 +14,7 @@ from course.errors import (
     require_seconds,
     require_whole,
 )
-from course.mini.operators import FAILURES, MAX_INT_BITS, type_of_value
+from course.mini.operators import FAILURES, MAX_INT_BITS, has_type
 from course.mini.syntax import Type, Value
 
 # The caller may allow more of the first three.
@@ -21,6 +23,7 @@ MAX_SECONDS = 30  # of the processor's time. A step on huge integers takes far l
 MAX_CALLS = 1_000  # in progress at once
 MOST_CALLS = 200_000
 MAX_OUTPUT = 10_000_000  # characters
+MAX_ITEMS = 50_000_000  # that `[item] * count` makes in all. Others take a step each
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,11 @@ class Stuck(Exception):
     """Bytecode did what no Mini program does, such as read an empty register."""
 
 
-STOPS = (LimitError, Stuck, *FAILURES)  # all that can end a run early
+class Raised(Exception):
+    """The program's own `raise`. Its arguments are the name of an exception, and a message."""
+
+
+STOPS = (LimitError, Stuck, Raised, *FAILURES)  # all that can end a run early
 
 
 class Runtime:
@@ -70,7 +77,7 @@ class Runtime:
         self.max_steps = require_whole("max_steps", max_steps)
         self.max_depth = require_whole("max_depth", max_depth, 0, MOST_CALLS)
         self.seconds, self.began = require_seconds(seconds), time.thread_time()
-        self.steps = self.next_check = self.printed = 0
+        self.steps = self.next_check = self.printed = self.items = 0
         self.pieces: list[str] = []
 
     @property
@@ -82,8 +89,23 @@ class Runtime:
         for position, value in enumerate(values):
             if position:
                 self.write(" ")
-            self.write(str(value))
+            self.write(self.list_text(value) if isinstance(value, list) else str(value))
         self.write(end)
+
+    def list_text(self, items: list[Value]) -> str:
+        """As `str`, but it stops past the limit. A list of shared lists is far longer as text."""
+        text = io.StringIO()
+        for piece in _pieces(items):
+            text.write(piece)
+            if text.tell() > MAX_OUTPUT:
+                break
+        return text.getvalue()
+
+    def fill(self, item: Value, count: int) -> list[Value]:
+        self.items += max(count, 0)
+        if self.items > MAX_ITEMS:
+            raise LimitError(f"the lists of this run pass the limit of {MAX_ITEMS:,} items")
+        return [item] * count
 
     def write(self, text: str) -> None:
         self.printed += len(text)
@@ -112,19 +134,37 @@ class Runtime:
             stopped = RunLimit(f"{where}: {error}")
         else:
             stopped = RunError(f"{where}: {cause_of(error)}")
-            stopped.kind = type(error).__name__
+            stopped.kind = error.args[0] if isinstance(error, Raised) else type(error).__name__
         stopped.output = self.output
         return stopped
+
+
+def _pieces(value: Value) -> Iterator[str]:
+    if not isinstance(value, list):
+        yield repr(value)
+        return
+    for position, item in enumerate(value):
+        yield ", " if position else "["
+        yield from _pieces(item)
+    yield "]" if value else "[]"
 
 
 def cause_of(failure: Exception) -> str:
     """Why an operation failed, in words that do not change with Python's version."""
     if isinstance(failure, Stuck):
         return str(failure)
+    if isinstance(failure, Raised):
+        return ": ".join(filter(None, failure.args))
+    if isinstance(failure, IndexError):
+        return "the list is empty" if "pop" in str(failure) else "the list has no such index"
     if isinstance(failure, ZeroDivisionError):
         return "division by zero"
     causes = {
         "range()": "the step of a range is zero",
+        "shift": "a shift is by a negative count",
+        "index-sized": "a count is too large for a list",
+        "domain": "a negative number has no square root",
+        "nonnegative": "a negative number has no square root",
         "infinity": "infinity cannot be made an int",
         "NaN": "NaN cannot be made an int",
         "digits": "an int has too many digits for Python to print",
@@ -149,10 +189,9 @@ def checked_inputs(
         if name not in inputs:
             raise CourseError(f"the input '{name}' needs a value: inputs={{'{name}': ...}}")
         value = inputs[name]
-        if (found := type_of_value(value)) != kind:
+        if not has_type(value, kind):
+            found = f"{type(value).__name__}: {brief(value)}"
             raise CourseError(f"the input '{name}' is declared {kind}, but was given as {found}")
-        if not isinstance(value, int | float | str):  # NumPy also has a type named bool
-            raise CourseError(f"the input '{name}' must be one of Python's own: use {kind}(...)")
         if isinstance(value, int) and value.bit_length() > MAX_INT_BITS:
             raise LimitError(f"the input '{name}' passes the limit of {MAX_INT_BITS:,} bits")
-    return dict(inputs)
+    return copy.deepcopy(dict(inputs))  # a run may change a list

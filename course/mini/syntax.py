@@ -5,17 +5,23 @@ top level. An expression is a `Term` from `course.terms`:
 
     3, -2.5, True, "hi"    Term("literal", value=3)
     x                      Term("name", value="x")
-    a + b                  Term("+", (a, b))         also - * / // % ** < <= > >= == != min max
-    -a                     Term("neg", (a,))         also not abs int float
+    a + b                  Term("+", (a, b))         also every other operator, min and max
+    -a                     Term("neg", (a,))         also ~ not abs int float len math.sqrt
     a and b                Term("and", (a, b))       also or; b runs only if it is needed
     a if c else b          Term("if", (c, a, b))     only one arm runs
     a < b <= c             Term("chain", (a, b, c), ("<", "<="))    b runs once, c only if a < b
     f(a, b)                Term("call", (a, b), "f")
+    [a, b], [a] * n        Term("list", (a, b)), Term("fill", (a, n))    [] holds its type
+    xs[i], xs.pop()        Term("item", (xs, i)), Term("pop", (xs,))
+    xs[i] = a              Term("store", (a, xs, i))    this and append stand only in a `Call`
+    [a for x in xs if c]   Term("comprehension", (xs, c, a), "x")    or three bounds in place of xs
 
 Operands run from left to right. The right operand of `**` is an int literal, 0 or more.
 
 The parser leaves out `pass` and docstrings, reads `x += e` as `x = x + e`, `elif` as an `If` alone
-in an `otherwise`, and `min(a, b, c)` as `min(min(a, b), c)`, and fills in what `range` leaves out.
+in an `otherwise`, and `min(a, b, c)` as `min(min(a, b), c)`, and fills in what `range` and a
+call leave out. It says `assert` with `if` and `raise`, and `for x in xs` with `while`. No other
+variable has the name of a comprehension's.
 """
 
 from __future__ import annotations
@@ -24,13 +30,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal, TypeAlias
+from typing import Any, TypeAlias
 
 from course.errors import CourseError, brief
-from course.terms import Term, literal, subterms
+from course.terms import Term, literal, range_text, subterms
 
-Type: TypeAlias = Literal["int", "float", "bool", "str"]
-Value: TypeAlias = int | float | bool | str
+Type: TypeAlias = str  # one of TYPES, or a list of a type: "list[list[int]]"
+Value: TypeAlias = int | float | bool | str | list[Any]
 Block: TypeAlias = "tuple[Statement, ...]"
 
 MAX_LITERAL_BITS = 14_000  # Python reads and writes no integer of more than 4,300 digits
@@ -58,7 +64,7 @@ class Statement:
             _require_block(block)
 
     def __repr__(self) -> str:
-        return repr(Program((self,)))
+        return repr(Program((self,))).removeprefix("import math\n").lstrip()
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,6 +73,7 @@ class Assign(Statement):
 
     targets: tuple[str, ...]
     values: tuple[Term, ...]
+    annotation: Type | None = field(default=None, compare=False, kw_only=True)  # of `x: T = e`
 
     def __post_init__(self) -> None:
         is_listed = all(isinstance(part, list | tuple) for part in (self.targets, self.values))
@@ -77,7 +84,7 @@ class Assign(Statement):
 
 @dataclass(frozen=True, repr=False)
 class Call(Statement):
-    """A call of one of the program's functions, whose result, if any, is thrown away."""
+    """A call of a function, or a change to a list. Its result, if any, is thrown away."""
 
     call: Term
 
@@ -130,6 +137,14 @@ class Continue(Statement):
 @dataclass(frozen=True, repr=False)
 class Return(Statement):
     value: Term | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Raise(Statement):
+    """`raise ValueError(message)`. Nothing catches it, so the run fails."""
+
+    exception: str
+    message: Term
 
 
 @dataclass(frozen=True, repr=False)
@@ -205,7 +220,9 @@ class Program:
         return Program, (self.body,)  # another process hashes strings differently
 
     def __repr__(self) -> str:
-        return "\n".join(text for text, _ in lines(self.body)).strip("\n").replace("\n\n\n", "\n\n")
+        imports = ["import math"] if mentioned(self.body, "math.sqrt") else []
+        text = "\n".join([*imports, *(text for text, _ in lines(self.body))])
+        return text.strip("\n").replace("\n\n\n", "\n\n")
 
 
 class InvalidProgram(CourseError):
@@ -231,6 +248,11 @@ def _require_block(block: object) -> None:
             raise CourseError(f"expected a statement, not {brief(part)}")
 
 
+def item_type(kind: Type | None) -> Type | None:
+    """What a list of this type holds, or None if it is no list."""
+    return kind[5:-1] if kind and kind.startswith("list[") else None
+
+
 # Looking inside
 
 
@@ -241,7 +263,7 @@ def expressions(statement: Statement) -> tuple[Term, ...]:
             return values
         case Print(values, end):
             return (*values, end)
-        case Call(term) | If(term) | While(term) | Return(Term() as term):
+        case Call(term) | If(term) | While(term) | Return(Term() as term) | Raise(_, term):
             return (term,)
         case For(_, start, stop, step):
             return start, stop, step
@@ -301,7 +323,8 @@ def stores(statement: Statement) -> list[tuple[str, Term | None]]:
 
 def assigned(block: Block) -> set[str]:
     """The variables that a block's own statements may assign."""
-    return {name for statement in statements(block) for name, _ in stores(statement)}
+    stored = {name for statement in statements(block) for name, _ in stores(statement)}
+    return stored.union(mentioned(block, "comprehension"))
 
 
 def falls_through(block: Block) -> bool:
@@ -312,7 +335,7 @@ def falls_through(block: Block) -> bool:
                 return False
             case While(condition, body) if condition == TRUE and not _breaks(body):
                 return False
-            case Break() | Continue() | Return():
+            case Break() | Continue() | Return() | Raise():
                 return False
     return True
 
@@ -343,9 +366,9 @@ def heading(statement: Statement) -> str:
         case While(condition):
             return f"while {condition}"
         case For(variable, start, stop, step):
-            bounds = [stop] if start == literal(0) else [start, stop]
-            bounds = bounds if step == literal(1) else [start, stop, step]
-            return f"for {variable} in range({', '.join(map(repr, bounds))})"
+            return f"for {variable} in {range_text(start, stop, step)}"
+        case Raise(exception, message):
+            return f"raise {exception}" + ("" if message == literal("") else f"({message})")
         case Return(Term() as value):
             return f"return {value}"
         case Input(name, kind):

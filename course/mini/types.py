@@ -6,7 +6,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from course.errors import listed, plural
-from course.mini.operators import NUMBERS, OPERATORS, Operator, type_of_value
+from course.mini.operators import (
+    LIST_FUNCTIONS,
+    NUMBERS,
+    OPERATORS,
+    Operator,
+    list_operator,
+    type_of_value,
+)
 from course.mini.syntax import (
     TYPES,
     Assign,
@@ -17,10 +24,12 @@ from course.mini.syntax import (
     InvalidProgram,
     Print,
     Program,
+    Raise,
     Return,
     Statement,
     Type,
     While,
+    item_type,
     links,
     require_program,
     statements,
@@ -92,15 +101,42 @@ def infer(term: Term, scope: Scope) -> Type:
             for link in links(term):
                 _look_up(link.op, link.args, scope, term)
             return "bool"
-        case Term("call", value=name):
-            if (result := _check_call(term, scope)) is None:
-                raise InvalidProgram(
-                    f"{name}() yields no value, since its def has no '-> type'", term
-                )
-            return result
+        case Term("list", (), kind):
+            return str(kind)
+        case Term("comprehension"):
+            return _comprehension(term, scope)
+        case Term("call" | "store" | "append"):
+            return _result(term, scope)
         case Term("**", (_, exponent)) if type(exponent.value) is not int or exponent.value < 0:
             raise InvalidProgram("an exponent must be a literal whole number, such as 2", exponent)
     return _look_up(term.op, term.args, scope, term).result
+
+
+def _result(call: Term, scope: Scope) -> Type:
+    if (result := _check_call(call, scope)) is None:
+        why = ", since its def has no '-> type'" if call.op == "call" else ""
+        raise InvalidProgram(f"{call.value or call.op}() yields no value{why}", call)
+    return result
+
+
+def _comprehension(term: Term, scope: Scope) -> Type:
+    *source, condition, item = term.args
+    variable = _items_of(source[0], scope) if len(source) == 1 else _counting(source, scope)
+    scope.home(term.value)[term.value] = variable
+    expect("bool", condition, scope, "a condition")
+    return f"list[{scope.type_of(item)}]"
+
+
+def _items_of(items: Term, scope: Scope) -> Type:
+    if (kind := item_type(scope.type_of(items))) is None:
+        raise InvalidProgram(f"this must be a list, but is {_a(scope.type_of(items))}", items)
+    return kind
+
+
+def _counting(bounds: Sequence[Term], scope: Scope) -> Type:
+    for bound in bounds:
+        expect("int", bound, scope, "an argument of range()")
+    return "int"
 
 
 def typings(terms: Sequence[Term], chosen: dict[str, Type]) -> Iterator[dict[str, Type]]:
@@ -138,6 +174,10 @@ def _repair(term: Term, found: Type, wanted: Type) -> str:
         return f"; write {Term('//', shown.args)}"
     if found in NUMBERS and wanted in NUMBERS:
         return f"; write {wanted}({shown})"
+    if (found, wanted) == ("int", "bool") and shown.op == "literal":
+        return f"; write {bool(shown.value)}"
+    if item_type(found) and wanted == "bool":
+        return f"; write len({shown}) > 0"
     if found in NUMBERS and wanted == "bool":
         return f"; write {Term('!=', (shown, Term('literal', value=0)))}"
     if found == "bool" and wanted in NUMBERS:
@@ -161,10 +201,20 @@ def _look_up(op: str, operands: tuple[Term, ...], scope: Scope, term: Term) -> O
     shown = "-" if op == "neg" else op
     if not types:
         raise InvalidProgram(f"'{op}' is no expression of Mini", term)
+    if op in LIST_FUNCTIONS:
+        if op not in ("list", "fill"):
+            _items_of(operands[op == "store"], scope)
+        row = list_operator(op, types)
+        for place, (operand, kind) in enumerate(zip(operands, row.operands, strict=True)):
+            is_number = (op, place) in (("fill", 1), ("item", 1), ("store", 2))
+            expect(kind, operand, scope, "an index or a count" if is_number else "an item")
+        return row
+    if any(map(item_type, types)):
+        advice = "; only [item] * count repeats one" if op == "*" else ""
+        raise InvalidProgram(f"'{shown}' does not work on a list in Mini{advice}", term)
     if "str" in types:
-        raise InvalidProgram(
-            f"'{shown}' does not work on a str, which can only be passed and printed", term
-        )
+        problem = f"'{shown}' does not work on {listed(map(_a, types))}"
+        raise InvalidProgram(f"{problem}: a str can only be passed, printed and compared", term)
     if op in ("min", "max") and "bool" not in types:
         _expect_alike(operands[0], operands[-1], scope, f"the operands of '{op}'")
     problem = f"'{shown}' does not work on {listed(map(_a, types))}"
@@ -175,6 +225,9 @@ def _look_up(op: str, operands: tuple[Term, ...], scope: Scope, term: Term) -> O
 
 
 def _check_call(call: Term, scope: Scope) -> Type | None:
+    if call.op != "call":
+        scope.operator(call)
+        return None
     name = call.value
     if (function := scope.functions.get(name)) is None:
         raise InvalidProgram(f"unknown function '{name}'", call)
@@ -189,6 +242,8 @@ def _check_call(call: Term, scope: Scope) -> Type | None:
 def _check_statement(statement: Statement, scope: Scope) -> None:
     match statement:
         case Assign(targets, values):
+            if statement.annotation:
+                expect(statement.annotation, values[0], scope, f"the value of '{targets[0]}'")
             types = [scope.type_of(value) for value in values]
             for target, value, kind in zip(targets, values, types, strict=True):
                 first = scope.home(target).setdefault(target, kind)
@@ -197,8 +252,7 @@ def _check_statement(statement: Statement, scope: Scope) -> None:
                 role = f"'{target}' keeps the type of its first value, so a later one"
                 expect(first, value, scope, role, other_way)
         case For(variable, start, stop, step):
-            for bound in (start, stop, step):
-                expect("int", bound, scope, "an argument of range()")
+            _counting((start, stop, step), scope)
             if (first := scope.home(variable).setdefault(variable, "int")) != "int":
                 raise InvalidProgram(
                     f"'{variable}' is {_a(first)}, so it cannot count a range", statement
@@ -210,9 +264,11 @@ def _check_statement(statement: Statement, scope: Scope) -> None:
                 scope.type_of(value)
             expect("str", end, scope, "end=")
         case Call(call):
-            if call.op != "call":
+            if call.op not in ("call", "store", "append", "pop"):
                 raise InvalidProgram("this value is never used; print it or assign it", call)
             _check_call(call, scope)
+        case Raise(_, message):
+            expect("str", message, scope, "the message")
         case Return(returned) if scope.function:
             name, result = scope.function.name, scope.function.result
             if returned and result:

@@ -4,7 +4,7 @@ import random
 from importlib import resources
 
 from course import bytecode, mini
-from course.bytecode.operations import OPERATIONS, SHAPES
+from course.bytecode.operations import LIST_OPERATIONS, OPERATIONS, SHAPES
 from course.mini.testing.samples import example_names
 
 
@@ -45,6 +45,7 @@ def tangle(seed):
     chance, registers = random.Random(seed), ["a", "b", "%1", "%2", "%3"]
     lines = [f"lit int {r} {chance.randint(-1, 3)}" for r in registers]
     lines += ["getglobal int a u", "lit int fuel 6", "lit int one 1"]
+    lines += ["new int xs a b one", "set list[int] ys xs", "lit int zero 0"]
     count = chance.randint(2, 7)
     for block in range(count):
         lines.append(f"label L{block}")
@@ -55,6 +56,12 @@ def tangle(seed):
             forms += [f"lit int {x} {chance.randint(0, 2)}", f"neg int {x} {y}"]
             forms += [f"bind int {x}; print", f"getglobal int {x} g", f"setglobal int g {x}"]
             forms += [f"lit int %{9 + len(lines)} 2; {op} int {x} {y} %{9 + len(lines)}"]
+            items, index = chance.choice(["xs", "ys"]), chance.choice(["zero", "one"])
+            forms += [f"load int {x} {items} {index}", f"store int {items} {index} {x}"]
+            others = [f"len int {x} {items}", f"append int {items} {x}", f"pop int {x} {items}"]
+            forms.append(
+                chance.choice([*others, f"new int {items} {x} {y}", "set list[int] xs ys"])
+            )
             lines.append(chance.choice(forms))
         target, (x, y) = chance.randint(0, count), chance.choices(registers, k=2)
         if target <= block:
@@ -65,7 +72,8 @@ def tangle(seed):
             f"{test}; not bool %7 %7; jmpt %7 L{target}",
         ]
         lines.append(chance.choice([*jumps, f"jmp L{target}", ""]))
-    lines += [f"label L{count}", *(f"bind int {r}" for r in chance.sample(registers, 2)), "print"]
+    lines += [f"label L{count}", *(f"bind int {r}" for r in chance.sample(registers, 2))]
+    lines += ["bind list[int] xs", "print"]
     return main(";".join(lines), "input int u\nglobal int g")
 
 
@@ -82,7 +90,8 @@ def jumble(seed):
     chance, labels = random.Random(seed), ["A", "B", "A.1", "entry.1"]
     registers = {kind: [f"{kind}1", f"{kind}2", f"%{n}"] for n, kind in enumerate(LITERALS)}
     forms = [form for form in OPERATIONS if {"source", "literal"} & set(SHAPES[form[0]])]
-    forms = [form for form in forms if form[0] != "setglobal"] + [("jmpt", ""), ("jmp", "")] * 5
+    left_out = ("setglobal", "raise", *LIST_OPERATIONS)  # `tangle` has lists
+    forms = [form for form in forms if form[0] not in left_out] + [("jmpt", ""), ("jmp", "")] * 5
 
     def instruction(op, kind):
         form = bytecode.Instruction(op, kind)

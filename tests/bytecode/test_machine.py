@@ -113,7 +113,7 @@ def test_text_as_people_save_it(tmp_path):
 @pytest.mark.parametrize(
     ("instructions", "line", "words"),
     [
-        ("ad int a b c", 3, "did you mean 'add'"),
+        ("mull int a b c", 3, "did you mean 'mul'"),
         ("add float a b c", 3, "real"),
         ("add int a b", 3, "expected a register"),
         ("add int a b 1", 3, "expected a register"),

@@ -1,5 +1,6 @@
 """CPython as the judge of Mini."""
 
+import copy
 import io
 from functools import partial
 
@@ -12,8 +13,8 @@ def cpython(text, inputs=None):
     """What CPython prints for a text, and the name of the exception that stops it, if any."""
     output = io.StringIO()
     try:
-        exec(text, {"print": partial(print, file=output), **(inputs or {})})
-    except (ZeroDivisionError, OverflowError, ValueError) as error:
+        exec(text, {"print": partial(print, file=output), **copy.deepcopy(inputs or {})})
+    except (ArithmeticError, ValueError, LookupError, AssertionError, RuntimeError) as error:
         return output.getvalue(), type(error).__name__
     return output.getvalue(), None
 

@@ -50,10 +50,11 @@ def test_corners_of_python(text):
 
 
 def test_the_table_has_the_right_types_and_marks():
+    small = {"**": [0, 1, 2], "<<": [-1, 0, 70]}
     for row in mini.OPERATORS.values():
         pools = [AWKWARD[kind] for kind in row.operands]
         failed = False
-        for values in product(pools[0], [0, 1, 2]) if row.op == "**" else product(*pools):
+        for values in product(pools[0], small[row.op]) if row.op in small else product(*pools):
             try:
                 assert type(row.function(*values)).__name__ == row.result
             except FAILURES:

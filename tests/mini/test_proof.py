@@ -4,7 +4,7 @@ import subprocess
 import sys
 import threading
 from itertools import product
-from operator import floordiv, mod, truediv
+from operator import and_, floordiv, lshift, mod, or_, rshift, truediv, xor
 
 import pytest
 import z3
@@ -114,6 +114,8 @@ def real_function(name, result, *operands):
     values = [formulas.decode(z3.simplify(a), "float" if z3.is_fp(a) else "int") for a in operands]
     meanings = {"int": int, "float": float, "//": floordiv, "%": mod, "**": pow, "huge": pow}
     meanings |= {"quotient": truediv, "huge quotient": truediv}
+    meanings |= {"&": and_, "|": or_, "^": xor, "<<": lshift, ">>": rshift}
+    meanings |= {"huge <<": lshift, "huge >>": rshift}
     meanings |= {"order": lambda a, b: (a > b) - (a < b)}
     try:
         value = meanings[name](*values)
@@ -131,12 +133,13 @@ def test_the_formula_of_each_operator_does_what_cpython_does(monkeypatch):
     }
     pools["float"] = (*AWKWARD["float"][:8], 2.0**53)
     codes = dict(
-        zip(FAILURES, (formulas.ZERO_DIVISION, formulas.OVERFLOW, formulas.BAD_VALUE), strict=True)
+        zip(FAILURES, (formulas.ZERO_DIVISION, formulas.OVERFLOW, formulas.BAD_VALUE), strict=False)
     )
-    for row in mini.OPERATORS.values():
+    small = {"**": [0, 3], "<<": [-1, 0, 3, 2_000]}
+    for row in (row for row in mini.OPERATORS.values() if "str" not in row.operands):
         choices = [pools[kind] for kind in row.operands]
         claims = []
-        for values in product(choices[0], [0, 3]) if row.op == "**" else product(*choices):
+        for values in product(choices[0], small[row.op]) if row.op in small else product(*choices):
             formula = formulas.encode(Term(row.op, tuple(map(literal, values))), {})
             try:
                 result = formulas.encode(literal(row.function(*values)), {}).value

@@ -21,7 +21,7 @@ from functools import cached_property, lru_cache
 from course import source, terms
 from course.bytecode.basic_blocks import FINAL
 from course.bytecode.instructions import RESULT, Instruction
-from course.bytecode.operations import OPERATIONS, SHAPES
+from course.bytecode.operations import LIST_OPERATIONS, OPERATIONS, SHAPES
 from course.bytecode.parser import OPERAND_TYPES, read_literal, take_operation
 from course.errors import CourseError, plural
 from course.mini.syntax import Value
@@ -78,7 +78,7 @@ def _operations(pattern: Term) -> set[str]:
     if op.op != "hole":
         return {op.value}
     wanted = UNARY if len(words) == len(UNARY) else BINARY
-    return {name for name, shape in SHAPES.items() if shape == wanted}
+    return {name for name, shape in SHAPES.items() if shape == wanted} - set(LIST_OPERATIONS)
 
 
 def _admits(hole: str, word: Term) -> bool:
@@ -179,6 +179,8 @@ class _RuleReader:
                 raise tokens.error("a lone * can only follow a jmp or ret in a pattern", first)
             return ANY
         op = tokens.take().text if first.text.startswith("?") else take_operation(tokens)
+        if op in (*LIST_OPERATIONS, "raise"):
+            raise tokens.error(f"a rule cannot name {op}, since it could not be tested", first)
         words = []
         while tokens.next.kind == "word":
             words.append(tokens.take())

@@ -19,6 +19,7 @@ from course.mini.syntax import (
     Input,
     InvalidProgram,
     Program,
+    Raise,
     Return,
     Statement,
     While,
@@ -29,7 +30,8 @@ from course.mini.syntax import (
 from course.terms import Term
 
 _PYTHONS_OWN = frozenset(dir(builtins))
-_OPERANDS = {"not": 1, "and": 2, "or": 2, "if": 3}
+_OPERANDS = {"not": 1, "and": 2, "or": 2, "if": 3, "len": 1, "pop": 1}
+_OPERANDS |= {"fill": 2, "item": 2, "append": 2, "store": 3}
 
 Names = frozenset[str]
 
@@ -90,13 +92,20 @@ class _Walk:
                 self.at_breaks[-1] &= defined
             case Return():
                 self.at_returns.append(defined)
-        return self.everything if isinstance(statement, Break | Continue | Return) else defined
+        return (
+            self.everything if isinstance(statement, Break | Continue | Return | Raise) else defined
+        )
 
     def expression(self, term: Term, defined: Names) -> Names:
         if term.op == "if":
             condition, yes, no = term.args
             defined = self.expression(condition, defined)
             return self.expression(yes, defined) & self.expression(no, defined)
+        if term.op == "comprehension":
+            *source, condition, item = term.args
+            defined = self.expression(Term("list", (*source,)), defined)
+            self.expression(Term("list", (condition, item)), defined | self.names(term.value))
+            return defined
         if term.op in ("name", "call") and not self.names(term.value) <= defined:
             self.missing(self.names(term.value), term)
         after = [defined]  # what is defined after none of the operands, after one, and so on
@@ -158,6 +167,8 @@ def _malformed(term: Term) -> str | None:
         return f"a name must be a str, not {brief(value)}"
     if count != _OPERANDS.get(op, count):
         return f"'{op}' takes {plural(_OPERANDS[op], 'operand')}, not {count}"
+    if op == "comprehension" and count not in (3, 5):
+        return "a comprehension needs a list or three bounds, a condition and an item"
     if op == "chain" and not (isinstance(value, tuple) and len(value) == count - 1 > 0):
         return "a chain needs a tuple of the comparisons between its operands"
     return None

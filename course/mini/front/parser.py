@@ -5,12 +5,11 @@ import os
 from functools import lru_cache
 
 from course import source
-from course.errors import LimitError
+from course.errors import LimitError, listed
 from course.mini.front.definitions import check_definitions
-from course.mini.front.reader import RESERVED, Reader
+from course.mini.front.expressions import ExpressionReader
 from course.mini.syntax import (
     NEWLINE,
-    TYPES,
     Assign,
     Block,
     Break,
@@ -22,23 +21,30 @@ from course.mini.syntax import (
     Input,
     Print,
     Program,
+    Raise,
     Return,
     Statement,
     Type,
     While,
+    item_type,
     require_program,
 )
 from course.mini.types import scopes
-from course.terms import Term, literal, name
+from course.terms import Term, literal
 
 MAX_NESTING = 60  # blocks inside blocks; each `elif` counts as one
+EXCEPTIONS = (
+    *("ArithmeticError", "AssertionError", "Exception", "IndexError", "KeyError", "LookupError"),
+    *("NotImplementedError", "OverflowError", "RuntimeError", "TypeError", "ValueError"),
+    "ZeroDivisionError",
+)
 
 
 def parse(text: str) -> Program:
     """The checked program that a text holds. Raises SourceError, or LimitError."""
     reader = _StatementReader(text)
     with reader.locating():
-        program = Program(reader.block(reader.python(), depth=0))
+        program = Program(reader.block(reader.body, depth=0))
         reader.compile()
         verify(program)
     return program
@@ -51,7 +57,7 @@ def load(path: str | os.PathLike[str]) -> Program:
 
 def expression(text: str) -> Term:
     """The term for one expression. Its names need no definitions, and its types are not checked."""
-    return Reader(text).expression()
+    return ExpressionReader(text).expression()
 
 
 def verify(program: Program) -> None:
@@ -66,7 +72,12 @@ def _verify(program: Program) -> None:
     scopes(program)
 
 
-class _StatementReader(Reader):
+class _StatementReader(ExpressionReader):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.annotated: dict[str, Type] = {}  # the variables whose types are written, so far
+        self.result: Type | None = None
+
     def block(self, nodes: list[ast.stmt], depth: int) -> Block:
         if nodes and depth > MAX_NESTING:
             problem = f"blocks and elifs are nested more deeply than the limit of {MAX_NESTING}"
@@ -82,18 +93,38 @@ class _StatementReader(Reader):
         match node:
             case ast.Pass() | ast.Global() | ast.Expr(ast.Constant(str())):
                 return []
+            case ast.Import([ast.alias("math", None)]) if depth == 0:
+                self.need(node, "math")
+                self.square_roots.add("math.sqrt")
+                return []
+            case ast.ImportFrom("math", [ast.alias("sqrt", None)], 0) if depth == 0:
+                self.need(node, "sqrt")
+                self.square_roots.add("sqrt")
+                return []
             case ast.Assign([target], value):
-                return [self.assignment(target, value)]
-            case ast.Assign([first, *others], value):  # a = b = 0
-                names = [self.identifier(target) for target in (first, *others)]
-                values = [self.term(value), *(self.at(value, name(names[0])) for _ in others)]
-                return [Assign((n,), (v,), line=line) for n, v in zip(names, values, strict=True)]
-            case ast.AugAssign(target, op, value):
-                targets = (self.identifier(target),)
-                update = ast.copy_location(ast.BinOp(target, op, value), node)
-                return [Assign(targets, (self.term(update),), line=line)]
-            case ast.AnnAssign(ast.Name() as target, annotation, None) if depth == 0:
-                return [Input(self.identifier(target), self.type(annotation), line=line)]
+                return self.assignment(target, value)
+            case ast.Assign(targets, value):  # a = b = 0
+                kept, first = self.kept(self.want(self.written_type(targets[0]), value), targets[0])
+                others = targets[kept.id == getattr(targets[0], "id", None) :]
+                return [first, *(each for other in others for each in self.assignment(other, kept))]
+            case ast.AugAssign():
+                return self.update(node)
+            case ast.AnnAssign(ast.Name() as target, annotation, value) if value or depth == 0:
+                kind = self.annotated[self.identifier(target)] = self.type(annotation)
+                if value is None:
+                    return [Input(target.id, kind, line=line)]
+                values = (self.term(self.want(kind, value)),)
+                return [Assign((target.id,), values, annotation=kind, line=line)]
+            case ast.Assert(test, message):
+                failure = self.at(node, self.failure(node, "AssertionError", message))
+                return [If(self.at(test, Term("not", (self.term(test),))), (failure,), line=line)]
+            case ast.Raise(ast.Name(exception) | ast.Call(ast.Name(exception), [], []), None):
+                return [self.failure(node, exception, None)]
+            case ast.Raise(ast.Call(ast.Name(exception), [message], []), None):
+                return [self.failure(node, exception, message)]
+            case ast.Expr(ast.Call(ast.Attribute(items, "append"), [item]) as call):
+                self.want(item_type(self.written_type(items)), item)
+                return [Call(self.term(call), line=line)]
             case ast.Expr(ast.Call(ast.Name("print")) as call):
                 return [self.print(call)]
             case ast.Expr(value):
@@ -103,25 +134,85 @@ class _StatementReader(Reader):
                 return [If(condition, then, self.block(orelse, depth + 1), line=line)]
             case ast.While(test, body, []):
                 return [While(self.term(test), self.block(body, depth + 1), line=line)]
-            case ast.For(target, iterable, body, []):
-                variable, (start, stop, step) = self.identifier(target), self.range(iterable)
-                return [For(variable, start, stop, step, self.block(body, depth + 1), line=line)]
+            case ast.For(orelse=[]):
+                return self.for_loop(node, depth)
             case ast.Break() | ast.Continue():
                 return [Break(line=line) if isinstance(node, ast.Break) else Continue(line=line)]
             case ast.Return(returned):
-                return [Return(self.term(returned) if returned else None, line=line)]
+                result = self.term(self.want(self.result, returned)) if returned else None
+                return [Return(result, line=line)]
             case ast.FunctionDef() if depth == 0:
                 return [self.function(node)]
         raise self.refusal(node)
 
-    def assignment(self, target: ast.expr, value: ast.expr) -> Assign:
-        targets, values = [target], [value]
+    def written_type(self, place: ast.expr) -> Type | None:
+        """The type of a variable or of one of its items, if the text gives it."""
+        if isinstance(place, ast.Subscript):
+            return item_type(self.written_type(place.value))
+        return self.annotated.get(place.id) if isinstance(place, ast.Name) else None
+
+    def kept(self, value: ast.expr, home: ast.expr | None = None) -> tuple[ast.Name, Statement]:
+        """A variable, a new one unless `home` is one, and the statement that gives it the value."""
+        variable = self.identifier(home) if isinstance(home, ast.Name) else self.fresh("kept")
+        statement = self.at(value, Assign((variable,), (self.term(value),), line=self.line(value)))
+        return ast.copy_location(ast.Name(variable), value), statement
+
+    def assignment(self, target: ast.expr, value: ast.expr) -> list[Statement]:
+        targets, values, line = [target], [value], self.line(target)
         if isinstance(target, ast.Tuple):
-            targets, values = target.elts, value.elts if isinstance(value, ast.Tuple) else []
+            if not (isinstance(value, ast.Tuple) and len(value.elts) == len(target.elts) > 0):
+                if isinstance(value, ast.Call):
+                    self.term(value)  # which names the construct, if Mini lacks it
+                raise self.error(value, "a tuple assignment needs one value a name: a, b = b, a")
+            targets, values = target.elts, value.elts
+        values = list(map(self.want, map(self.written_type, targets), values))
+        match targets:
+            case [ast.Subscript(items, index)]:
+                store = Term("store", tuple(map(self.term, (values[0], items, index))))
+                return [Call(self.at(target, store), line=line)]
+            case _ if any(isinstance(each, ast.Subscript) for each in targets):
+                kept, first = zip(*map(self.kept, values), strict=True)  # all, before any is stored
+                stores = map(self.assignment, targets, kept)
+                return [*first, *(statement for store in stores for statement in store)]
         names = tuple(map(self.identifier, targets))
-        if not names or len(names) != len(values):
-            raise self.error(value, "a tuple assignment needs one value a name: a, b = b, a")
-        return Assign(names, tuple(map(self.term, values)), line=self.line(target))
+        return [Assign(names, tuple(map(self.term, values)), line=line)]
+
+    def update(self, node: ast.AugAssign) -> list[Statement]:
+        """`xs[f()] += e` calls f once, and stores where it loaded, whatever a call in e does."""
+        target, first = node.target, []
+        is_tricky = any(isinstance(each, ast.Call | ast.ListComp) for each in ast.walk(node))
+        if isinstance(target, ast.Subscript) and is_tricky:
+            (items, one), (index, other) = self.kept(target.value), self.kept(target.slice)
+            target, first = ast.copy_location(ast.Subscript(items, index), target), [one, other]
+        value = ast.copy_location(ast.BinOp(target, node.op, node.value), node)
+        return [*first, *self.assignment(target, value)]
+
+    def for_loop(self, node: ast.For, depth: int) -> list[Statement]:
+        """A list may grow while a loop runs over it, so each turn asks for its length."""
+        line, bounds = self.line(node), [self.term(each) for each in self.bounds(node.iter)]
+        variable, body = self.identifier(node.target), self.block(node.body, depth + 1)
+        if len(bounds) == 3:
+            return [For(variable, bounds[0], bounds[1], bounds[2], body, line=line)]
+        self.need(node, "len")
+
+        def term(op: str, *args: Term, value: object = None) -> Term:
+            return self.at(node.iter, Term(op, args, value))
+
+        items, index = (term("name", value=self.fresh(stem)) for stem in ("items", "index"))
+        turn = term("item", items, index), term("+", index, literal(1))
+        step = self.at(node, Assign((variable, index.value), turn, line=line))
+        return [
+            Assign((items.value, index.value), (bounds[0], literal(0)), line=line),
+            While(term("<", index, term("len", items)), (step, *body), line=line),
+        ]
+
+    def failure(self, node: ast.stmt, exception: str, message: ast.expr | None) -> Raise:
+        if exception not in EXCEPTIONS:
+            raise self.error(node, f"Mini can raise only {listed(EXCEPTIONS)}")
+        self.need(node, exception)
+        return Raise(
+            exception, self.term(message) if message else literal(""), line=self.line(node)
+        )
 
     def print(self, call: ast.Call) -> Print:
         values, end = tuple(map(self.term, call.args)), NEWLINE
@@ -132,22 +223,13 @@ class _StatementReader(Reader):
             end = self.term(keyword.value)
         return Print(values, end, line=self.line(call))
 
-    def range(self, node: ast.expr) -> list[Term]:
-        match node:
-            case ast.Call(ast.Name("range"), [stop], []):
-                return [literal(0), self.term(stop), literal(1)]
-            case ast.Call(ast.Name("range"), [_, _] | [_, _, _] as bounds, []):
-                return [*map(self.term, bounds), literal(1)][:3]
-            case ast.Call(ast.Name("range")):
-                raise self.error(node, "range() takes 1 to 3 arguments, without keywords")
-        self.term(node)  # which names the construct, if Mini lacks it
-        raise self.error(node, "a for loop in Mini runs only over range(...)")
-
     def function(self, node: ast.FunctionDef) -> Function:
         arguments = node.args
         extras = {
             "a decorator": node.decorator_list,
-            "a default value": arguments.defaults,
+            "a default value that is no literal": [
+                each for each in arguments.defaults if self.term(each).op != "literal"
+            ],
             "a starred parameter": list(filter(None, [arguments.vararg, arguments.kwarg])),
             "a keyword-only parameter": arguments.kwonlyargs,
             "a positional-only parameter": arguments.posonlyargs,
@@ -167,28 +249,16 @@ class _StatementReader(Reader):
                 result = None
             case annotation:
                 result = self.type(annotation)
+        outside = self.inside, self.annotated, self.result
+        returned = (each.value for each in ast.walk(node) if isinstance(each, ast.Return))
+        by_result = {each.id: result for each in returned if result and isinstance(each, ast.Name)}
+        self.inside, self.result = node, result
+        self.annotated = self.annotated | by_result | dict(parameters)
         body = self.block(node.body, depth=1)
+        self.inside, self.annotated, self.result = outside
         names: set[str] = set()
         for inner in ast.walk(node):
             if isinstance(inner, ast.Global):
                 names.update(inner.names)
         identifier, line = self.free(node, node.name), self.line(node)
         return Function(identifier, tuple(parameters), result, (*sorted(names),), body, line=line)
-
-    def type(self, node: ast.expr) -> Type:
-        for kind in TYPES:
-            if isinstance(node, ast.Name) and node.id == kind:
-                return kind
-        raise self.error(node, "this type is not part of Mini, which has int, float, bool and str")
-
-    def identifier(self, target: ast.expr) -> str:
-        """The name that an assignment or a loop defines."""
-        if not isinstance(target, ast.Name):
-            raise self.refusal(target)
-        return self.free(target, target.id)
-
-    def free(self, node: ast.AST, identifier: str) -> str:
-        """A name that a program may define. Rules must be able to rely on what `abs` means."""
-        if identifier in RESERVED or (identifier.startswith("__") and identifier.endswith("__")):
-            raise self.error(node, f"'{identifier}' is built in; choose another name")
-        return identifier

@@ -1,72 +1,42 @@
-"""Python's own parser reads the text. This module turns its expressions into terms, or refuses."""
+"""Python's own parser reads the text. This module keeps track of where each node came from."""
 
 import ast
 import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import reduce
 from typing import Any, TypeVar
 
 from course import source
 from course.errors import LimitError, SourceError
-from course.mini.operators import BUILT_INS
-from course.mini.syntax import MAX_LITERAL_BITS, TYPES, InvalidProgram, Statement
-from course.terms import MAX_DEPTH, Term, TooDeep
+from course.mini.syntax import InvalidProgram, Statement
+from course.terms import Term, TooDeep
 
 MAX_CHARACTERS = 200_000
 MAX_NODES = 25_000  # statements, and the nodes of their expressions
 
-RESERVED = {*BUILT_INS, *TYPES, "print", "range"}
-
-# Both tables are keyed by the name of a class in the `ast` module.
-SYMBOLS = {
-    "Add": "+",
-    "Sub": "-",
-    "Mult": "*",
-    "Div": "/",
-    "FloorDiv": "//",
-    "Mod": "%",
-    "Pow": "**",
-    "Lt": "<",
-    "LtE": "<=",
-    "Gt": ">",
-    "GtE": ">=",
-    "Eq": "==",
-    "NotEq": "!=",
-    "USub": "neg",
-    "Not": "not",
-    "And": "and",
-    "Or": "or",
-}
+# By the name of a class in the `ast` module.
 CONSTRUCTS = {
-    "List": "a list",
     "Tuple": "a tuple",
     "Dict": "a dict",
     "Set": "a set",
-    "ListComp": "a list comprehension",
     "SetComp": "a set comprehension",
     "DictComp": "a dict comprehension",
     "GeneratorExp": "a generator expression",
-    "Subscript": "a subscript, [...],",
+    "Slice": "a slice",
     "Attribute": "an attribute or method",
     "JoinedStr": "an f-string",
     "TemplateStr": "a t-string",
     "Starred": "unpacking with *",
     "NamedExpr": "the walrus operator :=",
     "UAdd": "unary +",
-    "Invert": "the operator ~",
-    "BitAnd": "the operator &",
-    "BitOr": "the operator |",
-    "BitXor": "the operator ^",
-    "LShift": "the operator <<",
-    "RShift": "the operator >>",
     "MatMult": "the operator @",
     "IsNot": "'is not'",
     "NotIn": "'not in'",
     "YieldFrom": "'yield from'",
     "ClassDef": "a class",
-    "ImportFrom": "'import'",
+    "Import": "'import', other than of math at the top level,",
+    "ImportFrom": "'import', other than of math's sqrt at the top level,",
     "Delete": "'del'",
     "TryStar": "'try'",
     "AsyncFunctionDef": "'async def'",
@@ -74,9 +44,10 @@ CONSTRUCTS = {
     "AsyncWith": "'async with'",
     "While": "'else' after a loop",
     "For": "'else' after a loop",
+    "Raise": "this form of 'raise', unlike raise ValueError(\"text\"),",
     "TypeAlias": "a type alias",
     "FunctionDef": "a nested def, inside a function or a block,",
-    "AnnAssign": "an annotation on a variable, other than a bare one at the top level,",
+    "AnnAssign": "an annotation without a value, other than at the top level,",
 }
 
 Node = TypeVar("Node", Term, Statement)
@@ -146,82 +117,3 @@ class Reader:
 
     def column(self, made: object) -> int:
         return self.error(self._places[id(made)][1], "").column
-
-    def expression(self) -> Term:
-        """The term for a text that is one expression."""
-        match self.python():
-            case [ast.Expr(node)]:
-                return self.term(node)
-        raise SourceError("expected one expression, such as x + 1", self.text, 1, 1)
-
-    def term(self, node: ast.expr, depth: int = 0) -> Term:
-        """The term for one of Python's expressions."""
-        op, operands, value = self._parts(node)
-        is_list = op in ("and", "or", "min", "max")  # Python gives these any number of operands
-        if depth + (len(operands) - 1 if is_list else 0) > MAX_DEPTH:
-            problem = f"an expression is nested more deeply than the limit of {MAX_DEPTH}"
-            raise TooDeep(f"line {self.line(node)}: {problem}")
-        args = [self.term(operand, depth + 1) for operand in operands]
-        if is_list:
-            return reduce(lambda left, right: self.at(node, Term(op, (left, right))), args)
-        return self.at(node, Term(op, tuple(args), value))
-
-    def _parts(self, node: ast.expr) -> tuple[str, list[ast.expr], object]:
-        match node:
-            case ast.Constant(value):
-                return "literal", [], self._constant(node, value)
-            case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)) if (
-                type(number) is float or (type(number) is int and number != 0)  # no int is -0
-            ):
-                return "literal", [], self._constant(node, -number)
-            case ast.Name(identifier):
-                if identifier in RESERVED:
-                    raise self.error(node, f"the built-in {identifier} is not a value in Mini")
-                return "name", [], identifier
-            case ast.UnaryOp(op, operand):
-                return self._symbol(node, op), [operand], None
-            case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
-                return self._symbol(node, op), [left, right], None
-            case ast.BoolOp(op, operands):
-                return self._symbol(node, op), operands, None
-            case ast.Compare(first, ops, others):
-                return "chain", [first, *others], tuple(self._symbol(node, op) for op in ops)
-            case ast.IfExp(condition, yes, no):
-                return "if", [condition, yes, no], None
-            case ast.Call(ast.Name(callee), arguments, keywords):
-                self._check_call(node, callee, len(arguments))
-                if keywords:
-                    raise self.error(keywords[0], "a keyword argument is not part of Mini")
-                if callee in BUILT_INS:
-                    return callee, arguments, None
-                return "call", arguments, callee
-            case ast.Call(function):
-                self.term(function)  # which names the construct, if Mini lacks it
-                raise self.error(node, "only a function's name can be called")
-        raise self.refusal(node)
-
-    def _constant(self, node: ast.expr, value: object) -> object:
-        if not isinstance(value, int | float | str):
-            kind = {bytes: "a bytes literal", complex: "a complex number"}.get(type(value))
-            raise self.error(node, f"{kind or value} is not part of Mini")
-        if isinstance(value, int) and value.bit_length() > MAX_LITERAL_BITS:
-            problem = f"an integer literal is longer than the limit of {MAX_LITERAL_BITS:,} bits"
-            raise LimitError(f"line {self.line(node)}: {problem}")
-        return value
-
-    def _symbol(self, node: ast.expr, op: ast.AST) -> str:
-        if type(op).__name__ not in SYMBOLS:
-            raise self.refusal(node, op)
-        return SYMBOLS[type(op).__name__]
-
-    def _check_call(self, node: ast.expr, callee: str, count: int) -> None:
-        if callee == "print":
-            raise self.error(node, "print() yields no value, so it must be a statement by itself")
-        if callee == "range":
-            raise self.error(node, "range() can only be what a for loop runs over")
-        if callee in ("str", "bool"):
-            raise self.error(node, f"the built-in {callee}() is not part of Mini")
-        if BUILT_INS.get(callee) == 1 and count != 1:
-            raise self.error(node, f"{callee}() takes 1 argument in Mini, not {count}")
-        if BUILT_INS.get(callee) == 2 and count < 2:
-            raise self.error(node, f"{callee}() takes 2 or more numbers in Mini")

@@ -12,7 +12,8 @@ import re
 from course import source
 from course.edit import edits
 from course.errors import CourseError, LimitError, SourceError, did_you_mean
-from course.mini.front.reader import Reader
+from course.mini.effects import ON_LISTS
+from course.mini.front.expressions import ExpressionReader
 from course.mini.operators import BUILT_INS
 from course.mini.rules.engine import Rule, Rules
 from course.mini.rules.hazards import conditions_of
@@ -70,8 +71,8 @@ class _Side:
             raise _unexpected(tokens, f"a {role}")
         if role == "pattern" and tokens.next.text != "->":
             raise _unexpected(tokens, "'->' between the pattern and its replacement")
-        self.reader = Reader(self.text[self.start : last.offset + len(last.text)])
         try:
+            self.reader = ExpressionReader(self.text[self.start : last.offset + len(last.text)])
             self.term = self.reader.expression()
         except SourceError as error:
             raise SourceError.at(error.message, self.text, self.start + error.column - 1) from None
@@ -84,8 +85,8 @@ class _Side:
             if term.op == "call":
                 problem = f"a rule can call only {', '.join(BUILT_INS)}, not {term.value}"
                 raise self.error(problem + did_you_mean(term.value, BUILT_INS), term)
-            if term.op == "literal" and isinstance(term.value, str):
-                raise self.error("a rule cannot hold a str", term)
+            if term.op in ON_LISTS or (term.op == "literal" and isinstance(term.value, str)):
+                raise self.error("a rule cannot hold a str or use a list", term)
 
     def error(self, message: str, node: object) -> SourceError:
         return SourceError.at(message, self.text, self.start + self.reader.column(node) - 1)

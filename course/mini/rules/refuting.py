@@ -34,7 +34,7 @@ def comparison(rule: Rule) -> Callable[[Mapping[str, Value]], str]:
     def outcome(code: CodeType, values: Mapping[str, Value]) -> Term:
         try:
             return literal(eval(code, {}, values))  # as terms, NaN is NaN and 0.0 is not -0.0
-        except FAILURES as failure:
+        except (*FAILURES, MemoryError) as failure:  # the last, of a shift by 2**53
             return Term("failure", value=type(failure).__name__)
 
     def words(outcome: Term) -> str:

@@ -1,8 +1,8 @@
 """Random Mini programs that always end, made to catch an optimizer out.
 
 They have calls that print and change globals, repeated subexpressions, identities such as `x * 1`,
-awkward floats, and now and then a failure. Every loop is counted, a function calls only earlier
-ones or itself with less fuel, and stored ints are kept small.
+awkward floats, lists with several names, and now and then a failure. Every loop is counted, a
+function calls only earlier ones or itself with less fuel, and stored ints are kept small.
 """
 
 import random
@@ -13,37 +13,56 @@ from course.errors import require_whole
 from course.mini.front.parser import parse
 from course.mini.syntax import Program, Type
 
-MAX_STATEMENTS = 2_000
+MAX_STATEMENTS = 300
 
-KINDS: tuple[Type, ...] = ("int", "int", "int", "float", "float", "bool")
+KINDS: tuple[Type, ...] = ("int", "int", "int", "float", "float", "bool", "list[int]")
 PLAIN = {
     "int": ["0", "0", "1", "1", "2", "2", "3", "5", "7", "10", "(-1)", "(-2)", "(-7)"],
     "float": ["0.0", "(-0.0)", "1.0", "1.0", "2.0", "0.5", "0.1", "3.0", "(-1.0)", "(-2.5)"],
     "bool": ["True", "False"],
     "str": ["'a'", "''", '"it\'s"', r"'größe\n'"],
+    "list[int]": ["[0]", "[1, 2]", "[3, -1, 2]", "([0] * 3)"],
+    "list[float]": ["[0.0]", "[-0.0, 2.5]"],
+    "list[list[int]]": ["[[1], [2, 3]]", "([[0] * 2] * 2)"],
 }
 AWKWARD = {
     "int": ["9007199254740993", "(-9007199254740993)", "(2 ** 64)", "(10 ** 309)"],
     "float": ["1e309", "(-1e309)", "(1e309 - 1e309)", "1e308", "5e-324", "9007199254740992.0"],
 }
 # In a shape, I, F and B are new expressions of type int, float and bool, and N a number of either
-# type. i, f and b are one such expression, repeated. D is a divisor that is rarely zero.
+# type. i, f and b are one such expression, repeated. D is a divisor that is rarely zero. L, R and
+# G are lists of ints, floats and lists, none of them empty. K is an int that is fit to store.
 SHAPES = {
     "int": "I + I; I + I; I - I; I * I; I // D; I % D; -I; abs(I); min(I, I); max(I, I, I); I ** 2;"
     "I if B else I; int(min(9.5, max(-9.5, F))); i - i; i + i; I * 0; 0 * I; I + 0; 1 * I; 2 * I;"
-    "I // 1; I % 1; -(-I); I + -I; I + 1 + 2; max(i, i); i if B else i; I ** 0; i + I - i; 0 - I",
+    "I // 1; I % 1; -(-I); I + -I; I + 1 + 2; max(i, i); i if B else i; I ** 0; i + I - i; 0 - I;"
+    "I & I; I | I; I ^ I; ~I; I << 2; I >> (I & 3); len(L); L[0]; L[-1]; l[I % len(l)]; G[0][-1];"
+    "l[0] - l[0]; l[0] + I + l[0]; L[0] * 0; [K, K].pop()",
     "float": "F + F; F - N; N * F; N / D; F // D; F % D; -F; abs(F); min(F, F); max(F, F);"
     "F if B else F; f - f; F * 0.0; F * 0; F + 0.0; F - 0.0; F * 1.0; I * 1.0; F / 1; 2.0 * F;"
     "F * 2.0; -(-F); F - -F; min(f, f); abs(-F); max(-9.5, min(9.5, F)) ** 3; F + 0.1 + 0.2;"
-    "float(I)",
+    "float(I); R[-1]; math.sqrt(abs(F)); math.sqrt(I % 9)",
     "bool": "I < I; N <= N; N > N; F >= F; I == I; N != N; N < N <= N; I == I != I < I; B and B;"
     "B or B; not B; B == B; B if B else B; b and b; b or b; f == f; i == i; i < i; not F < F;"
     "not I < I; not N == N; not not B; B and False; B or True; True and B; b or not b; B == True;"
-    "True if B else False; B if not B else B",
+    "True if B else False; B if not B else B; S == S; S != S",
     "str": "S if B else S",
+    "list[int]": "[K, K]; [K] * (I % 3 + 1); L if B else L; G[0]; G[-1]; [K + x for x in range(2)];"
+    "[x + K for x in [K, K]]; [count for count in range(3) if count == 0 or B]",
+    "list[float]": "[F, F]; [F] * 2",
+    "list[list[int]]": "[L, L]; [L] * 2; [L for _ in range(2)]",
 }
-RISKY = {"int": "I // I; I % I; int(F)", "float": "N / N; F % F; F ** 2"}
+RISKY = {
+    "int": "I // I; I % I; int(F); L[I]; I >> I",
+    "float": "N / N; F % F; F ** 2; math.sqrt(N)",
+}
+CHANGES = (
+    "L[0] = K; L[-1] += K; xs[I % len(xs)] = K; xs[I % 2 - 1] -= K; G[0][0] = K; G[-1] = L;"
+    "R[0] = F; L.append(K); G.append(L); xs[0], xs[-1] = xs[-1], xs[0]; xs, xs[0] = L, K;"
+    "if len(xs) > 1: print(xs.pop()); assert B or B or B or B or B, S; print(G, R)"
+)
 LETTERS: dict[str, Type] = {"I": "int", "F": "float", "B": "bool", "S": "str"}
+LETTERS |= {"L": "list[int]", "R": "list[float]", "G": "list[list[int]]"}
 
 _Signature = tuple[str, tuple[Type, ...], Type | None]  # a name, its parameters and its result
 
@@ -92,10 +111,12 @@ class _Generator:
                 return self.chance.choice(
                     ["2", "3", "(-2)", f"(abs({self.fill('I', place, 0)}) + 1)"]
                 )
+            if letter == "K":
+                return f"({self.stored('int', place, depth)})"
             text = self.expression(LETTERS[letter.upper()], place, depth)
             return repeated.setdefault(letter, text) if letter.islower() else text
 
-        return re.sub(r"\b[IFBSNDifb]\b", operand, shape)
+        return re.sub(r"\b[IFBSNDLRGKifbl]\b", operand, shape)
 
     def call(self, function: _Signature, place: _Place, depth: int) -> str:
         name, parameters, _ = function
@@ -106,7 +127,7 @@ class _Generator:
     def stored(self, kind: Type, place: _Place, depth: int = 2) -> str:
         """A value to keep. Products are cut down, or a loop could square one without end."""
         text = self.expression(kind, place, depth)
-        return f"{text} % 1009" if kind == "int" and "*" in text else text
+        return f"{text} % 1009" if kind == "int" and re.search("[*<]", text) else text
 
     def block(self, place: _Place, count: int) -> list[str]:
         inner = replace(place, variables=dict(place.variables), depth=place.depth + 1)
@@ -122,6 +143,8 @@ class _Generator:
             value, name = self.stored(kind, place, pick([0, 2])), self.fresh(kind[0])
             place.variables[name] = kind
             return [f"{name} = {value}"]
+        if roll < 0.55:
+            return [self.fill(pick(CHANGES.split(";")).strip(), place, 1)]
         if roll < 0.68:
             targets = self.chance.choices(assignable, k=pick([1, 1, 1, 2]))
             values = [self.stored(place.variables[name], place, pick([0, 2])) for name in targets]
@@ -162,13 +185,24 @@ class _Generator:
             )
             if self.chance.random() < 0.25:  # count with a variable that already has a value
                 counter, inside = "count", replace(inside, variables=place.variables)
-            return [
+            heading, body = (
                 f"for {counter} in range({self.fill(bounds, place, 0)}):",
-                *self.block(inside, size),
-            ]
+                self.block(inside, size),
+            )
+            if self.chance.random() < 0.2:  # a value that only the next turn reads
+                last = self.fresh("last")
+                return [
+                    f"{last} = 0",
+                    heading,
+                    f"    print({last})",
+                    *body,
+                    f"    {last} = {counter} + 1",
+                ]
+            return [heading, *body]
         test = self.fill(pick(["True", f"{counter} < 3", f"{counter} < 3 and B", "B"]), place, 1)
         guard = [f"    {counter} += 1", f"    if {counter} > 3:", "        break"]
-        return [f"{counter} = 0", f"while {test}:", *guard, *self.block(inside, size)]
+        heading = pick([f"while {test}:", f"while {test}:", self.fill("for count in L:", place, 0)])
+        return [f"{counter} = 0", heading, *guard, *self.block(inside, size)]
 
     def function(self, place: _Place) -> tuple[list[str], _Place]:
         """A definition, and the place after it, where it can be called."""
@@ -206,7 +240,11 @@ def generate_text(seed: int = 0, statements: int = 12, inputs: bool = False) -> 
     statements = require_whole("statements", statements, most=MAX_STATEMENTS)
     generator = _Generator(random.Random(require_whole("seed", seed)))
     variables: dict[str, Type] = {"count": "int", "level": "float", "flag": "bool"}
-    lines = [f"{name} = {generator.chance.choice(PLAIN[kind])}" for name, kind in variables.items()]
+    variables |= {"xs": "list[int]", "reals": "list[float]", "grid": "list[list[int]]"}
+    lines = ["import math"]
+    lines += [
+        f"{each} = {generator.chance.choice(PLAIN[kind])}" for each, kind in variables.items()
+    ]
     if inputs:
         lines += ["u: int", "v: float", "w: bool"]
         variables |= {"u": "int", "v": "float", "w": "bool"}

@@ -11,7 +11,7 @@ from typing import TypeGuard
 from course import source
 from course.errors import CourseError, brief, did_you_mean, listed
 from course.mini.front.parser import parse
-from course.mini.syntax import Program, Type, Value
+from course.mini.syntax import Program, Type, Value, item_type
 
 # Plain values first, so that the simplest counterexample is the one that is found.
 AWKWARD: Mapping[Type, tuple[Value, ...]] = {
@@ -28,18 +28,19 @@ AWKWARD: Mapping[Type, tuple[Value, ...]] = {
 _NUMBER = re.compile(r"(?<![\w%$.])\d{1,400}(\.\d+)?(e[+-]?\d+)?")  # not the 1 of L1 or %1
 
 
-def example_names() -> list[str]:
+def example_names(folder: str = "mini") -> list[str]:
     """What there is to choose from."""
-    files = resources.files("course").joinpath("programs", "mini").iterdir()
+    files = resources.files("course").joinpath("programs", folder).iterdir()
     return sorted(file.name.removesuffix(".mini") for file in files if file.name.endswith(".mini"))
 
 
 def example_text(name: str) -> str:
-    """One example as it was written, with its comments."""
-    if name not in (names := example_names()):
-        advice = did_you_mean(brief(name), names) or f"; there are {listed(names)}"
+    """One example or classic as it was written, with its comments."""
+    folders = {each: folder for folder in ("mini", "classics") for each in example_names(folder)}
+    if not isinstance(name, str) or name not in folders:
+        advice = did_you_mean(brief(name), folders) or f"; there are {listed(folders)}"
         raise CourseError(f"there is no example {brief(name)}{advice}")
-    return source.bundled(f"mini/{name}.mini")
+    return source.bundled(f"{folders[name]}/{name}.mini")
 
 
 def example(name: str = "gcd") -> Program:
@@ -50,6 +51,19 @@ def example(name: str = "gcd") -> Program:
 def examples() -> dict[str, Program]:
     """Every example, by name. None of them needs inputs, and none fails."""
     return {name: example(name) for name in example_names()}
+
+
+def classics() -> dict[str, Program]:
+    """Well-known algorithms on lists, by name. Each has an input `n: int`, which sets its size."""
+    return {name: example(name) for name in example_names("classics")}
+
+
+def values_of(kind: Type, values: Mapping[Type, Sequence[Value]] = AWKWARD) -> Sequence[Value]:
+    """The values to try for a type. Those of a list include one whose items are all the same."""
+    if (item := item_type(kind)) is None:
+        return values[kind]
+    some = list(values_of(item, values))
+    return [some[:1], [], some[1::-1], some[:1] * 3, some[:6], some[::-1]]
 
 
 def values_near(text: str) -> Mapping[Type, Sequence[Value]]:
@@ -66,7 +80,7 @@ def awkward_values(
     types: Mapping[str, Type], count: int, values: Mapping[Type, Sequence[Value]] = AWKWARD
 ) -> Iterator[dict[str, Value]]:
     """Up to `count` choices of values for some names: all if they fit, and plain ones first."""
-    pools = [values[kind] for kind in types.values()]
+    pools = [values_of(kind, values) for kind in types.values()]
     if math.prod(map(len, pools)) <= count:
         choices = set(product(*(range(len(pool)) for pool in pools)))
     else:  # each value has a turn, and chance picks the rest
@@ -80,6 +94,8 @@ def awkward_values(
 
 def spelled(value: Value) -> str:
     """A value in full, so that it can be typed. A very long int goes by a power that is near it."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(spelled, value))}]"
     if not _is_long(value):
         return repr(value)
     for base in (10, 2):
@@ -99,6 +115,8 @@ def show(value: Value) -> str:
     """A value in a message. An int that cannot be written briefly is only described."""
     if _is_long(value) and len(spelled(value)) > 40:
         return f"an int of {value.bit_length():,} bits"
+    if isinstance(value, list):
+        return f"[{', '.join([*map(show, value[:12]), *['…'] * (len(value) > 12)])}]"
     return spelled(value)
 
 

@@ -13,6 +13,7 @@ from course.mini.interpreter import run
 from course.mini.runtime import RunError, RunLimit
 from course.mini.syntax import (
     TRUE,
+    TYPES,
     Assign,
     Block,
     For,
@@ -53,7 +54,9 @@ def smaller(program: Program) -> Iterator[Program]:
 def _cuts(program: Program) -> Iterator[Program]:
     for inputs in awkward_values(program.inputs, 2):  # with no inputs left, one run judges it
         body = [
-            Assign((part.name,), (literal(inputs[part.name]),)) if isinstance(part, Input) else part
+            Assign((part.name,), (literal(inputs[part.name]),))
+            if isinstance(part, Input) and part.type in TYPES
+            else part
             for part in program.body
         ]
         yield remove_dead_assignments(substitute_everywhere(Program(tuple(body))).value)
