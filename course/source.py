@@ -1,13 +1,22 @@
 """The user's files, and the one clean form of source text that every parser reads."""
 
+import io
+import json
 import os
-import sys
+import secrets
+import shutil
 import unicodedata
+from contextlib import suppress
 from importlib import resources
+from pathlib import Path
 
 from course.errors import CourseError, LimitError, brief
 
 MAX_CHARACTERS = 10_000_000
+
+
+class WriteError(CourseError):
+    """A file could not be written, and is as it was."""
 
 
 def clean(text: str) -> str:
@@ -21,28 +30,41 @@ def clean(text: str) -> str:
 
 
 def read(path: str | os.PathLike[str]) -> str:
-    """The text of a UTF-8 file, or of standard input for "-". Stops just past the limit."""
+    """The text of a UTF-8 or UTF-16 file, or of standard input for "-", to just past the limit."""
     try:
-        source = sys.stdin.fileno() if path == "-" else os.path.expanduser(path)
-        with open(source, encoding="utf-8", newline="", closefd=path != "-") as file:
-            return file.read(MAX_CHARACTERS + 1)
+        with open(
+            0 if path == "-" else os.path.expanduser(path), "rb", closefd=path != "-"
+        ) as file:
+            encoding = json.detect_encoding(file.peek())
+            return io.TextIOWrapper(file, encoding, newline="").read(MAX_CHARACTERS + 1)
     except OSError as error:
         raise CourseError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
+    except UnicodeError:
         raise CourseError(f"{path} is not UTF-8 text; save it again as UTF-8") from None
     except (TypeError, ValueError):
         raise CourseError(f"expected the name of a file, not {brief(path)}") from None
 
 
 def write_new(path: str | os.PathLike[str], data: bytes, overwrite: bool = False) -> None:
-    """Write a file. One that exists may be a student's work, so replacing it must be asked for."""
+    """Write all of a file, or none. One that exists may be a student's work, so it is kept."""
+    draft = Path(path).parent / f".{secrets.token_hex(8)}.part"
     try:
-        with open(path, "wb" if overwrite else "xb") as file:
+        with open(draft, "xb") as file:
             file.write(data)
+            file.flush()
+            os.fsync(file.fileno())  # a network disk may say only now that it is full
+        if not overwrite:
+            Path(path).touch(exist_ok=False)  # of two writers, only one gets the name
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, draft)
+        draft.replace(path)
     except FileExistsError:
-        raise CourseError(f"{path} exists already; choose another name, or overwrite it") from None
+        raise WriteError(f"{path} exists already; choose another name, or overwrite it") from None
     except OSError as error:
-        raise CourseError(f"cannot write {path}: {error.strerror}") from None
+        raise WriteError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def make_folder(path: str | os.PathLike[str]) -> None:
