@@ -1,9 +1,10 @@
 """From C text to functions that Python can call. The only module that runs a C compiler."""
 
+import ctypes
 import hashlib
 import importlib.util
 import os
-import platform
+import re
 import shlex
 import shutil
 import stat
@@ -17,9 +18,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import cffi
+import numpy as np
 import platformdirs
 
 from course.errors import CourseError, LimitError, require_whole
+from course.source import WriteError, write_new
 
 T = TypeVar("T")
 
@@ -27,11 +30,13 @@ BUILD_SECONDS = 120
 MAX_THREADS = 256
 WINDOWS = sys.platform == "win32"
 
-# Code that we load needs no C library, and without one zig builds in a tenth of a second
-# instead of half a minute. macOS insists on its own, which needs no building.
-LIBRARY_FLAGS = ["-shared", "-fPIC", "-ffreestanding", "-fno-stack-protector"]
-LIBRARY_FLAGS += [] if sys.platform == "darwin" else ["-nostdlib"]
-WINDOWS_ENTRY = "\nint DllMainCRTStartup(void *a, unsigned b, void *c) { return 1; }\n"
+# Without the system's C library, zig builds in a tenth of a second instead of half a minute.
+# The last two flags keep Linux's stdio.h from turning calls of our `printf` into calls of its own.
+LIBC = Path(__file__).with_name("libc")
+LIBRARY_FLAGS = ["-shared", "-fPIC", "-ffreestanding", "-fno-stack-protector", "-nostdlib"]
+LIBRARY_FLAGS += [str(LIBC / "libc.c"), f"-idirafter{LIBC}", "-U_FORTIFY_SOURCE", "-D__NO_INLINE__"]
+LIBRARY_FLAGS += ["-lSystem"] if sys.platform == "darwin" else []  # which needs no building
+PRINTING = ("PyOS_vsnprintf", "PySys_FormatStdout", "PyGILState_Ensure", "PyGILState_Release")
 
 ffi: Any = cffi.FFI()  # for making buffers and pointers
 
@@ -42,7 +47,11 @@ class BuildError(CourseError):
 
 def compiler() -> list[str]:
     """The command that compiles C: $CC if it is set, else the zig that came with the course."""
-    if words := shlex.split(os.environ.get("CC", ""), posix=not WINDOWS):
+    try:
+        words = shlex.split(os.environ.get("CC", ""), posix=not WINDOWS)
+    except ValueError as error:
+        raise BuildError(f"CC is not a command ({error}); unset CC to use zig") from None
+    if words:
         if program := shutil.which(words[0].strip('"')):
             return [os.path.abspath(program), *words[1:]]
         raise BuildError(f"CC names '{words[0]}', which was not found; unset CC to use zig")
@@ -50,14 +59,20 @@ def compiler() -> list[str]:
     if package is None or package.origin is None:
         raise BuildError("there is no C compiler: install the ziglang package, or set CC")
     zig = Path(package.origin).with_name("zig.exe" if WINDOWS else "zig")
-    return [str(zig), "cc", "-fno-sanitize=undefined"]
+    return [str(zig), "cc", "-fno-sanitize=undefined", "-mcpu=baseline"]
+
+
+def extensions() -> list[str]:
+    """What this processor adds to the instructions that its whole family has, by NumPy's names."""
+    simd = np.show_config(mode="dicts")["SIMD Extensions"]
+    return [*simd.get("baseline", ()), *simd.get("found", ())]
 
 
 def run_compiler(source: str, flags: Sequence[str]) -> bytes:
     """Compile the source in a scratch folder, and return the file that comes out."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "program.c").write_text(source, encoding="utf-8")
-        try:
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "program.c").write_text(source, encoding="utf-8")
             result = subprocess.run(
                 [*compiler(), "program.c", "-g0", *flags, "-o", "program.out"],
                 cwd=folder,
@@ -67,18 +82,21 @@ def run_compiler(source: str, flags: Sequence[str]) -> bytes:
                 errors="replace",
                 timeout=BUILD_SECONDS,
             )
-        except subprocess.TimeoutExpired:
-            raise LimitError(f"the C compiler was stopped after {BUILD_SECONDS} seconds") from None
-        output = Path(folder, "program.out")
-        if result.returncode != 0 or not output.exists():
-            raise BuildError(f"the C compiler failed:\n{result.stderr or result.stdout}".rstrip())
-        return output.read_bytes()
+            output = Path(folder, "program.out")
+            if result.returncode == 0 and output.exists():
+                return output.read_bytes()
+    except subprocess.TimeoutExpired:
+        raise LimitError(f"the C compiler was stopped after {BUILD_SECONDS} seconds") from None
+    except OSError as error:
+        raise BuildError(f"cannot run the C compiler: {error}") from None
+    raise BuildError(f"the C compiler failed:\n{result.stderr or result.stdout}".rstrip())
 
 
 def assembly(source: str, flags: Sequence[str] = ("-O2",)) -> str:
     """The instructions and labels that the C compiler makes of the source."""
     lines = run_compiler(source, ["-S", "-ffreestanding", *flags]).decode().splitlines()
-    code = [line.partition("# ")[0].rstrip().expandtabs() for line in lines]
+    comment = re.compile(r"(#+ |;|//).*")  # on x86, on Apple's ARM, and on other ARM
+    code = [comment.sub("", line).rstrip().expandtabs() for line in lines]
     return "\n".join(line for line in code if line.endswith(":") or line.lstrip()[:1].isalpha())
 
 
@@ -125,25 +143,23 @@ def build(source: str, flags: Sequence[str] = ("-O2",)) -> Path:
     run the old code. The name is therefore a digest of all that went into the library, followed
     by a digest of the library itself, which exposes a damaged file.
     """
-    command, flags = compiler(), [*LIBRARY_FLAGS, *flags]
+    command, processor = compiler(), extensions()  # unlike machines may share one home folder
+    vectors = ["-mavx2"] if {"AVX2", "X86_V3"} & set(processor) else []
+    flags = [*LIBRARY_FLAGS, *vectors, *flags]
     suffix = ".dll" if WINDOWS else ".so"
     try:
-        version = os.stat(command[0]).st_mtime_ns
-        host = platform.node()  # code is tuned to this processor, and homes are often shared
-        key = digest(repr((source, flags, command, version, host)).encode())
+        versions = [os.stat(file).st_mtime_ns for file in (command[0], LIBC / "libc.c")]
+        key = digest(repr((source, flags, command, versions, processor)).encode())
         folder = cache_folder()
         for library in filter(is_intact, folder.glob(f"{key}-*{suffix}")):
             return library
-        code = run_compiler(source + WINDOWS_ENTRY * WINDOWS, flags)
+        code = run_compiler(source, flags)
         library = folder / f"{key}-{digest(code)}{suffix}"
         if not is_intact(library):  # another kernel may have been quicker
-            with tempfile.TemporaryDirectory(dir=folder) as scratch:
-                draft = Path(scratch, "library")
-                draft.touch(mode=0o700)
-                draft.write_bytes(code)
-                draft.replace(library)  # atomic: others see all of the file or none
+            write_new(library, code, overwrite=True)
+            library.chmod(0o700)
         return library
-    except OSError as error:
+    except (OSError, WriteError) as error:
         raise BuildError(
             f"cannot build the library: {error}; free some disk space, "
             "or set COURSE_CACHE to a folder that you can write to"
@@ -160,7 +176,9 @@ def _interface(declarations: str) -> cffi.FFI:
 def load(source: str, declarations: str, flags: Sequence[str] = ("-O2",)) -> Any:
     """Compile C and load it into this process. The declared functions become attributes."""
     try:
-        return _interface(declarations).dlopen(str(build(source, flags)))
+        interface, library = _interface(declarations), str(build(source, flags))
+        ctypes.CDLL(library).course_print_through(*(ctypes.pythonapi[name] for name in PRINTING))
+        return interface.dlopen(library)
     except (OSError, cffi.CDefError) as error:
         raise BuildError(f"cannot load the library: {error}") from None
 

@@ -3,9 +3,10 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 from course import native
 from course.native import BuildError
@@ -42,6 +43,58 @@ def test_a_missing_compiler_is_named(monkeypatch):
     monkeypatch.setenv("CC", "no-such-cc")
     with pytest.raises(BuildError, match="no-such-cc"):
         answer(1)
+
+
+@pytest.mark.parametrize("command", ['"gcc', "gcc '-O2"])
+@pytest.mark.parametrize("job", [native.build, native.assembly])
+def test_a_malformed_cc_is_a_clear_message(command, job, monkeypatch):
+    monkeypatch.setenv("CC", command)
+    with pytest.raises(BuildError, match="unset CC"):
+        job("int f;")
+
+
+def test_a_cc_that_is_no_program_is_a_clear_message(tmp_path, monkeypatch):
+    (tmp_path / "cc.exe").touch(mode=0o700)
+    monkeypatch.setenv("CC", f'"{tmp_path / "cc.exe"}"')
+    with pytest.raises(BuildError, match="cannot run the C compiler"):
+        native.assembly("int f;")
+
+
+TALKER = r"""
+#include <stdio.h>
+void f(int n) {
+    printf("%d %s %.2f %lld%*c|", n, "é", 0.5, 1LL << 40, 3000, 'x');
+    putchar('!');
+    puts("");
+    printf("no line end");
+}
+"""
+SAID = f"7 é 0.50 {2**40}{'x':>3000}|!\nno line end"
+
+
+@pytest.mark.parametrize("flags", [["-O0"], ["-O2"]])
+def test_c_prints_in_order_with_python(each_compiler, flags, capsys):
+    print("before")
+    native.load(TALKER, "void f(int);", flags).f(7)
+    print("after")
+    assert capsys.readouterr().out == f"before\n{SAID}after\n"
+
+
+def test_printf_reaches_its_own_cell(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    cells = [
+        f"from course import native; c = native.load({TALKER!r}, 'void f(int);')",
+        "c.f(7)",
+        "",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
+    NotebookClient(notebook, kernel_name="python3", coalesce_streams=True).execute()
+    assert [[output.text for output in cell.outputs] for cell in notebook.cells] == [[], [SAID], []]
+
+
+def test_a_students_own_puts_is_theirs(each_compiler):
+    source = "int puts(const char *s) { return 77; } int f(void) { return puts(0); }"
+    assert native.load(source, "int f(void);").f() == 77
 
 
 def test_a_damaged_library_is_built_again():
@@ -91,12 +144,11 @@ def test_a_deleted_cache_costs_a_rebuild(cache):
 
 
 def test_a_full_disk_is_a_clear_message(monkeypatch):
-    def write_half(path, data):
-        path.write_text("half")
+    def refuse(file):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as full, pytest.raises(BuildError, match="free some disk space"):
-        full.setattr(Path, "write_bytes", write_half)
+        full.setattr(os, "fsync", refuse)
         answer(6)
     assert answer(6) == 6
 

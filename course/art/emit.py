@@ -12,7 +12,7 @@ from course.art.operators import LEAVES, OPERATORS, PARAMETERS, Interval, Operat
 
 # A fused multiply-add rounds once where Python rounds twice, and `thresh` can turn that last
 # bit into a different colour. Without traps, gcc too may run a choice on many values at once.
-FLAGS = ("-O3", "-march=native", "-ffp-contract=off", "-fno-trapping-math")
+FLAGS = ("-O3", "-ffp-contract=off", "-fno-trapping-math")
 BUILT_IN = tuple(OPERATORS.values())
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 # C optimizers take quadratic time on one huge function, and gain it little: past this many
 # lines, which is more than a real input has, the goto code is compiled as it stands.
 MAX_OPTIMIZED_LINES = 3_000
-TABLE_FLAGS = ("-O2", "-ftree-vectorize", "-march=native")
+TABLE_FLAGS = ("-O2", "-ftree-vectorize")
 
 GOTO_GLUE = """\
 static bool accepts(int x, int m, int a, int s);

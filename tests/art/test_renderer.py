@@ -3,6 +3,7 @@ import math
 import random
 import shutil
 import subprocess
+import sys
 import time
 import tracemalloc
 from operator import eq, ge, gt, le, lt, ne
@@ -171,7 +172,7 @@ def test_the_limit_on_a_pool():
         art.render(expr, 16, share=False)
 
 
-@pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is not installed")
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("gcc"), reason="needs Linux's gcc")
 def test_the_c_has_no_memory_errors(tmp_path):
     """Under AddressSanitizer, with a scratch area of just the size that it asks for."""
     calls = []
