@@ -12,4 +12,5 @@ dependencies:
   - cffi
   - pip
   - pip:
+      - --prefer-binary
       - -e .[test]

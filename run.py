@@ -1,20 +1,24 @@
 """Start the course. This needs nothing but Python 3.11 or newer.
 
 python run.py           open the lessons in JupyterLab
+python run.py lab DIR   go on with your lessons in DIR, such as an earlier release's my-course
 python run.py test      run the tests and the notebooks (further options go to pytest)
 python run.py COMMAND   run any other `course` command, such as: solve input.txt
 """
 
 import contextlib
 import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+LONGEST_PATH = 160  # of the files that are installed, from .venv down
 
 
 def call(*arguments: str, folder: "Path | None" = None) -> int:
@@ -23,6 +27,24 @@ def call(*arguments: str, folder: "Path | None" = None) -> int:
         while True:
             with contextlib.suppress(KeyboardInterrupt):
                 return process.wait()
+
+
+def likely_cause() -> str:
+    """Why pip may have failed on this machine, and what to do about it."""
+    system = sysconfig.get_platform()
+    if shutil.disk_usage(ROOT).free < 1_500_000_000:
+        return "The disk is nearly full. Free 1.5 GB, and run this again."
+    if system == "win-arm64":
+        return (
+            "Graphviz is not packaged for an ARM Python on Windows. Install the x64 Python, "
+            "which runs there too, delete .venv, and run this with that Python."
+        )
+    if system.startswith("win") and len(str(VENV)) + LONGEST_PATH >= 260:
+        return (
+            "Windows limits a path to 260 characters. Move this folder to a short path, such as "
+            "C:\\course, delete .venv, and run this again."
+        )
+    return "The message above says why. Mend that, and run this again."
 
 
 def install(extras: str) -> None:
@@ -35,9 +57,10 @@ def install(extras: str) -> None:
         print("Making a private Python environment in .venv.", file=sys.stderr)
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt", clear=not PYTHON.exists())
     print("Installing the course there: about 1 GB and a minute or two, once.", file=sys.stderr)
-    pip = ["pip", "install", "--quiet", "--disable-pip-version-check"]
+    # On an older system the newest release of a package may be source alone, to be compiled.
+    pip = ["pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary"]
     if call(*pip, "--editable", f".{extras}", folder=ROOT) != 0:
-        sys.exit("The installation failed; see above. Check your connection, and run this again.")
+        sys.exit(f"The installation failed. {likely_cause()}")
     stamp.write_text(wanted, encoding="utf-8")
 
 
@@ -57,4 +80,7 @@ def main(arguments: "list[str]") -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"{error}\n{likely_cause()}")

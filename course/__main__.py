@@ -1,3 +1,6 @@
+"""The `course` command starts here, since an installed launcher remembers the place."""
+
 from course.classroom.cli import main
 
-raise SystemExit(main())
+if __name__ == "__main__":
+    raise SystemExit(main())

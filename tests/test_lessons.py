@@ -1,4 +1,4 @@
-"""The lessons as files: in the repository, in a student's folder, and as a site."""
+"""The lessons as files: in the repository, and as a site."""
 
 import re
 from html.parser import HTMLParser
@@ -16,31 +16,6 @@ def test_a_lesson_was_saved_by_the_refresh_tool(path):
     assert lessons.stored_edition(path) == lessons.edition(notebook)
     assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
     assert "widget-view" not in path.read_text(encoding="utf-8")
-
-
-def test_an_upgrade_adds_lessons_and_leaves_the_students_alone(tmp_path, capsys):
-    folder, (tour, first, second, third, *_) = tmp_path / "my cöurse", lessons.notebooks()
-    lab = ["lab", str(folder), "--copy-only"]
-    assert main(lab) == 0
-    assert (folder / tour.name).read_bytes() == tour.read_bytes()
-
-    for lesson, edition in ((tour, lessons.stored_edition(tour)), (first, "older")):
-        worked = nbformat.read(lesson, 4)
-        worked.cells[1].source, worked.metadata.course_edition = "my answer", edition
-        nbformat.write(worked, folder / lesson.name)
-    (folder / second.name).unlink()
-    (folder / third.name).write_text("not even a notebook")
-    theirs = {path: path.read_bytes() for path in folder.iterdir()}
-    capsys.readouterr()
-
-    assert main(lab) == 0
-    assert f"newer version of {first.name} and {third.name}." in capsys.readouterr().out
-    assert (folder / second.name).read_bytes() == second.read_bytes()
-    for copies in (2, 0):
-        assert main([*lab, "--newer"]) == 0
-        assert re.fullmatch(f"Copied {copies} lessons.*\n", capsys.readouterr().out)
-    assert (folder / lessons.newer_name(first)).read_bytes() == first.read_bytes()
-    assert all(path.read_bytes() == content for path, content in theirs.items())
 
 
 class Page(HTMLParser):
@@ -67,9 +42,34 @@ def test_the_site_is_whole_and_needs_no_network(tmp_path):
     assert main(["export", str(tmp_path), "--overwrite"]) == 0
 
 
-def test_the_edition_with_solutions(tmp_path, monkeypatch):
+@pytest.fixture
+def one_lesson(monkeypatch):
     parsing = lessons.notebooks()[1:2]
     monkeypatch.setattr(lessons, "notebooks", lambda: parsing)
+
+
+@pytest.mark.parametrize("name", ["index.html", "style.css", "01-parsing.html"])
+def test_an_export_replaces_no_file_of_anyone_elses(name, tmp_path, one_lesson):
+    (tmp_path / name).write_text("<h1>My department</h1>")
+    assert main(["export", str(tmp_path), "--overwrite"]) == 1
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["<h1>My department</h1>"]
+
+
+def test_an_export_replaces_the_first_releases_site(tmp_path, one_lesson):
+    page = """<nav aria-label="Lessons"><a class="home" href="index.html">Compilers, hands on</a>
+    <a href="01-parsing.html"></a><a href="08-fixed-points.html"></a><a href="15-tasks.html"></a>"""
+    kept = {"15-tasks.html": "rewritten by the lecturer", "08-my-own-copy.html": page}
+    site = dict.fromkeys(["index.html", "01-parsing.html", "08-fixed-points.html"], page)
+    site["style.css"] = "main { max-width: 920px; margin: 0 0 80px 270px; padding: 0 24px; }"
+    for name, text in (site | kept).items():
+        (tmp_path / name).write_text(text)
+    assert main(["export", str(tmp_path), "--overwrite"]) == 0
+    found = {path.name: path.read_text(encoding="utf-8") for path in tmp_path.iterdir()}
+    assert set(found) == {"index.html", "style.css", "01-parsing.html", *kept}
+    assert {name for name, text in found.items() if text == (site | kept)[name]} == set(kept)
+
+
+def test_the_edition_with_solutions(tmp_path, one_lesson):
     assert main(["export", str(tmp_path), "--solutions"]) == 0
     text = Page(tmp_path / "01-parsing.html").text
     assert (text.count("✓ Right"), text.count("Not attempted")) == (4, 0)

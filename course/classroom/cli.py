@@ -2,35 +2,85 @@
 
 import argparse
 import io
-import os
 import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import course
 from course.classroom import lessons
 from course.errors import CourseError, SourceError, listed, plural
+from course.source import make_folder
 from course.workflows.boxes import MAX_STEPS
 
 PASS_SETS = {"all": course.PASSES, "basic": course.BASIC_PASSES, "none": ()}
 
 
+def folder_and_options(words: Sequence[str]) -> tuple[Path, list[str]]:
+    """Tell DIR from JupyterLab's options. Only Jupyter knows which of those take a value."""
+    from jupyter_server.serverapp import ServerApp
+    from jupyterlab.labapp import LabApp
+
+    switches = {*ServerApp().flags, *LabApp().flags}
+    folders: list[str] = []
+    options: list[str] = []
+    for last, word in pairwise(["", *words]):
+        is_value = last.startswith("-") and "=" not in last and last.lstrip("-") not in switches
+        (options if is_value or word.startswith("-") else folders).append(word)
+    if len(folders) > 1:
+        raise CourseError(f"name one folder, not {listed(folders)}; quote a name that has spaces")
+    return Path(folders[0] if folders else "my-course").expanduser().absolute(), options
+
+
+def add_lessons(folder: Path) -> list[Path]:
+    """Copy the lessons that the folder lacks, and return them."""
+    make_folder(folder)
+    missing = lessons.missing(folder)
+    for lesson in missing:
+        lessons.add(lesson, folder)
+    print(f"Your lessons are in {folder}; files there are never overwritten.")
+    if missing == lessons.notebooks():
+        print("They are all blank. To go on with lessons that you began in another folder, run")
+        print("    python run.py lab THAT_FOLDER      or      course lab THAT_FOLDER")
+    elif missing:
+        print(f"Added {listed(lesson.name for lesson in missing)}.")
+    return missing
+
+
+def offer_newer(folder: Path, accepted: bool) -> None:
+    """Say which new file follows which of the student's, and add those if they are asked for."""
+    outdated = lessons.outdated(folder)
+    if outdated:
+        print(f"\nThis release has a fresh copy of {plural(len(outdated), 'lesson')} of yours:")
+    for lesson in outdated:
+        theirs = listed(
+            path.name + ("" if lessons.stored_edition(path) else " (not a whole lesson)")
+            for path in lessons.copies(lesson, folder)
+        )
+        line = f"    {theirs} -> {lessons.free_name(lesson, folder)}"
+        if accepted:
+            lessons.add(lesson, folder)
+        print(line)
+    if outdated and accepted:
+        print("The files on the right are now beside yours, which still hold your answers.")
+    elif outdated:
+        print("To get the files on the right beside your own, run this again with --newer.")
+
+
 def lab(options: argparse.Namespace) -> int:
     """Copy the lessons to your own folder, and open them in JupyterLab."""
-    folder = Path(options.folder).expanduser()
-    copied = lessons.copy_lessons(folder, options.newer)
-    print(f"Copied {plural(len(copied), 'lesson')} to {folder}; files there are never overwritten.")
-    if outdated := [lesson.name for lesson in lessons.outdated(folder)]:
-        print(f"There is a newer version of {listed(outdated)}.")
-        print("Run this again with --newer to get each beside your own.")
+    folder, passed_on = folder_and_options(options.others)
+    added = add_lessons(folder)
+    offer_newer(folder, options.newer)
     if options.copy_only:
         return 0
-    tour = folder / lessons.notebooks()[0].name
-    first = [f"--LabApp.default_url=/lab/tree/{tour.name}"] if tour in copied else []
-    command = [sys.executable, "-m", "jupyterlab", *first, *options.jupyter]
-    sys.stdout.flush()
+    tour = lessons.notebooks()[0]
+    first = [f"--LabApp.default_url=/lab/tree/{tour.name}"] if tour in added else []
+    quiet = "--Application.log_level=WARN"  # or its log would push our words off the screen
+    command = [sys.executable, "-m", "jupyterlab", quiet, *first, *passed_on]
+    print("\nStarting JupyterLab. To stop it, press Ctrl+C here, twice.", flush=True)
     with subprocess.Popen(command, cwd=folder) as server:
         while True:
             with suppress(KeyboardInterrupt):  # JupyterLab gets it too, and asks before it stops
@@ -95,10 +145,10 @@ def make_parser() -> argparse.ArgumentParser:
             command.__name__, help=about, description=about, allow_abbrev=False
         )
         sub[command].set_defaults(command=command)
-    sub[lab].add_argument("folder", nargs="?", default="my-course", metavar="DIR")
+    sub[lab].usage = "course lab [DIR] [--copy-only] [--newer] [JUPYTER OPTIONS]"
     sub[lab].add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
     sub[lab].add_argument("--newer", action="store_true", help="add updated lessons beside yours")
-    sub[lab].epilog = "Other options, such as --no-browser or --port=9000, go to JupyterLab."
+    sub[lab].epilog = "DIR is my-course unless given. JupyterLab takes --port 9000, for one."
     for command in (solve, optimize, emit, draw):
         sub[command].add_argument("file", metavar="FILE", help="a puzzle, or - for standard input")
     for command, default in ((optimize, "all"), (emit, "all"), (draw, "none")):
@@ -126,16 +176,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options, others = parser.parse_known_args(arguments)
     if others and options.command is not lab:
         parser.error(f"unrecognized arguments: {' '.join(others)}")
-    options.jupyter = others
+    options.others = others
     try:
         status = options.command(options) or 0
-        sys.stdout.flush()
+        print(end="", flush=True)  # so that a failure to write is caught here
     except CourseError as error:
         place = options.file if isinstance(error, SourceError) and options.file != "-" else "course"
         print(f"{place}: {error}", file=sys.stderr)
         return 1
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # a reader such as `head` has seen enough
+            print(f"course: {error}", file=sys.stderr)
+        sys.stdout = None  # or Python would try again at its exit to write what is left
         return 1
     except KeyboardInterrupt:
         return 130

@@ -1,13 +1,15 @@
 """The lessons' notebooks, and a student's own copies of them."""
 
 import hashlib
+import itertools
 import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from course.source import make_folder, write_new
+from course.source import write_new
 
 
 def notebooks() -> list[Path]:
@@ -26,42 +28,41 @@ def edition(notebook: Mapping[str, Any]) -> str:
 
 
 def stored_edition(path: Path) -> str | None:
-    """The edition that a file was copied from, or None if it is not one of our lessons."""
+    """The edition that a file was copied from, or None if it is not a whole lesson."""
     try:
         return str(json.loads(path.read_bytes())["metadata"]["course_edition"])
     except (OSError, ValueError, LookupError, TypeError):
         return None
 
 
-def newer_name(lesson: Path) -> str:
-    return f"{lesson.stem}-new-{stored_edition(lesson)}.ipynb"
+def copies(lesson: Path, folder: Path) -> list[Path]:
+    """The folder's files of this lesson, under any number: releases renumber the lessons."""
+    name = re.escape(lesson.stem.partition("-")[2])
+    pattern = re.compile(rf"\d+-{name}(-new-.+)?\.ipynb")
+    return sorted(path for path in folder.iterdir() if pattern.fullmatch(path.name))
+
+
+def missing(folder: Path) -> list[Path]:
+    return [lesson for lesson in notebooks() if not copies(lesson, folder)]
 
 
 def outdated(folder: Path) -> list[Path]:
-    """The lessons of which the folder has only another edition."""
+    """The lessons of which the folder has only older editions, or damaged files."""
+    editions = {lesson: set(map(stored_edition, copies(lesson, folder))) for lesson in notebooks()}
     return [
         lesson
-        for lesson in notebooks()
-        if stored_edition(folder / lesson.name) != stored_edition(lesson)
-        and not os.path.lexists(folder / newer_name(lesson))
+        for lesson, theirs in editions.items()
+        if theirs and stored_edition(lesson) not in theirs
     ]
 
 
-def copy_lessons(folder: Path, newer: bool = False) -> list[Path]:
-    """Copy the lessons that the folder lacks, and return the new files. No other is touched.
+def free_name(lesson: Path, folder: Path) -> str:
+    """The lesson's own name, to which other lessons link, unless a file has it already."""
+    stem = f"{lesson.stem}-new-{stored_edition(lesson)}"
+    numbered = (f"{stem}-{number}.ipynb" for number in itertools.count(2))
+    names = itertools.chain([lesson.name, f"{stem}.ipynb"], numbered)
+    return next(name for name in names if not os.path.lexists(folder / name))
 
-    With `newer`, an outdated lesson's new edition is added too, under another name.
-    """
-    make_folder(folder)
-    copied = []
 
-    def copy(lesson: Path, name: str) -> None:
-        write_new(folder / name, lesson.read_bytes())
-        copied.append(folder / name)
-
-    for lesson in notebooks():
-        if not os.path.lexists(folder / lesson.name):
-            copy(lesson, lesson.name)
-    for lesson in outdated(folder) if newer else ():
-        copy(lesson, newer_name(lesson))
-    return copied
+def add(lesson: Path, folder: Path) -> None:
+    write_new(folder / free_name(lesson, folder), lesson.read_bytes())

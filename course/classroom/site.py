@@ -44,12 +44,32 @@ def run_lesson(notebook: Any) -> None:
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
 
 
+def is_ours(file: Path) -> bool:
+    """Did an export write this? Every release's pages and styles have these words."""
+    marks = (b'<nav aria-label="Lessons"><a class="home"', b"920px; margin: 0 0 80px 270px;")
+    return file.is_file() and any(mark in file.read_bytes() for mark in marks)
+
+
+def earlier_pages(folder: Path) -> set[str]:
+    """The lessons' pages of the site that is in this folder, by its own index."""
+    index = folder / "index.html"
+    text = index.read_text(encoding="utf-8", errors="replace") if is_ours(index) else ""
+    return {
+        name for name in re.findall(r'href="(\d+-[\w-]+\.html)"', text) if is_ours(folder / name)
+    }
+
+
 def export_site(folder: Path, solutions: bool = False, overwrite: bool = False) -> Path:
     """Write a page for each lesson and an index, and return the path of the index."""
     notebooks = {f"{path.stem}.html": nbformat.read(path, 4) for path in lessons.notebooks()}
     for name in ("index.html", "style.css", *notebooks):
-        if os.path.lexists(folder / name) and not overwrite:
-            raise CourseError(f"{folder / name} exists already; use a new folder, or --overwrite")
+        file = folder / name
+        if os.path.lexists(file) and not is_ours(file):
+            raise CourseError(
+                f"{file} is not part of an earlier site; move it, or use a new folder"
+            )
+        if os.path.lexists(file) and not overwrite:
+            raise CourseError(f"{file} exists already; use a new folder, or --overwrite")
     make_folder(folder)
 
     exporter = HTMLExporter(template_name="basic", exclude_anchor_links=True)
@@ -73,6 +93,9 @@ def export_site(folder: Path, solutions: bool = False, overwrite: bool = False) 
             for other, title in titles.items()
         )
         files[name] = PAGE.format(title=titles.get(name, NAME), name=NAME, links=links, body=body)
+    stale = earlier_pages(folder) - set(files)  # under old numbers, and perhaps with solutions
     for name, text in files.items():
         write_new(folder / name, text.encode(), overwrite)
+    for name in stale:
+        (folder / name).unlink()
     return folder / "index.html"
