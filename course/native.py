@@ -31,12 +31,15 @@ MAX_THREADS = 256
 WINDOWS = sys.platform == "win32"
 
 # Without the system's C library, zig builds in a tenth of a second instead of half a minute.
-# The last two flags keep Linux's stdio.h from turning calls of our `printf` into calls of its own.
-LIBC = Path(__file__).with_name("libc")
 LIBRARY_FLAGS = ["-shared", "-fPIC", "-ffreestanding", "-fno-stack-protector", "-nostdlib"]
-LIBRARY_FLAGS += [str(LIBC / "libc.c"), f"-idirafter{LIBC}", "-U_FORTIFY_SOURCE", "-D__NO_INLINE__"]
 LIBRARY_FLAGS += ["-lSystem"] if sys.platform == "darwin" else []  # which needs no building
-PRINTING = ("PyOS_vsnprintf", "PySys_FormatStdout", "PyGILState_Ensure", "PyGILState_Release")
+
+# Our own little C library doubles a small build's time, so it goes only where it is needed.
+# The last two flags keep Linux's stdio.h from turning calls of it into calls of the system's.
+LIBC = Path(__file__).with_name("libc")
+LIBC_FLAGS = [str(LIBC / "libc.c"), f"-idirafter{LIBC}", "-U_FORTIFY_SOURCE", "-D__NO_INLINE__"]
+PRINTS = re.compile(r"\b(printf|puts|putchar)\b")
+PRINT_THROUGH = ("PyOS_vsnprintf", "PySys_FormatStdout", "PyGILState_Ensure", "PyGILState_Release")
 
 ffi: Any = cffi.FFI()  # for making buffers and pointers
 
@@ -145,7 +148,8 @@ def build(source: str, flags: Sequence[str] = ("-O2",)) -> Path:
     """
     command, processor = compiler(), extensions()  # unlike machines may share one home folder
     vectors = ["-mavx2"] if {"AVX2", "X86_V3"} & set(processor) else []
-    flags = [*LIBRARY_FLAGS, *vectors, *flags]
+    libc = LIBC_FLAGS if WINDOWS or PRINTS.search(source) else []
+    flags = [*LIBRARY_FLAGS, *libc, *vectors, *flags]
     suffix = ".dll" if WINDOWS else ".so"
     try:
         versions = [os.stat(file).st_mtime_ns for file in (command[0], LIBC / "libc.c")]
@@ -177,7 +181,9 @@ def load(source: str, declarations: str, flags: Sequence[str] = ("-O2",)) -> Any
     """Compile C and load it into this process. The declared functions become attributes."""
     try:
         interface, library = _interface(declarations), str(build(source, flags))
-        ctypes.CDLL(library).course_print_through(*(ctypes.pythonapi[name] for name in PRINTING))
+        if PRINTS.search(source):
+            functions = (ctypes.pythonapi[name] for name in PRINT_THROUGH)
+            ctypes.CDLL(library).course_print_through(*functions)
         return interface.dlopen(library)
     except (OSError, cffi.CDefError) as error:
         raise BuildError(f"cannot load the library: {error}") from None

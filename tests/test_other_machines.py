@@ -51,7 +51,7 @@ def test_c_links_and_zig_builds_no_runtime(target, source, flags, monkeypatch):
 
     monkeypatch.setattr(subprocess, "run", look_in_the_cache)
     system = ["-lSystem"] if "macos" in target else []
-    shared = [flag for flag in native.LIBRARY_FLAGS if flag != "-lSystem"]
+    shared = [flag for flag in native.LIBRARY_FLAGS + native.LIBC_FLAGS if flag != "-lSystem"]
     library = native.run_compiler(source, [*shared, *system, *flags, "-target", target])
     assert library.startswith(b"MZ") if "windows" in target else b"libSystem" in library
     assert not [name for name in built if "compiler_rt" in name]
@@ -72,7 +72,6 @@ def test_assembly_has_its_labels_and_no_comments(target):
 def test_what_windows_gets_does_its_job():
     """Its part of libc.c is plain x86-64, so it runs here. The probe must visit every page."""
     source = f"""
-    #define course_print_through unused
     #include <sys/mman.h>
     #define _WIN32
     #include "{native.LIBC / "libc.c"}"

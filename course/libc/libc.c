@@ -1,4 +1,4 @@
-// The little of a C library that `native` links into every library that it builds.
+// The little of a C library that `native` links in: printing, and what Windows lacks.
 #include <stdarg.h>
 #include <stddef.h>
 
@@ -37,10 +37,12 @@ FALLBACK int printf(const char *format, ...) {
 FALLBACK int puts(const char *text) { return printf("%s\n", text); }
 FALLBACK int putchar(int character) { return printf("%c", character), character; }
 
-// A compiler calls the functions below unasked. Elsewhere the running process supplies them.
 #ifdef _WIN32
+// Where a library starts. Linkers differ on the name.
 int DllMainCRTStartup(void *library, unsigned reason, void *reserved) { return 1; }
+int _DllMainCRTStartup(void *library, unsigned reason, void *reserved) { return 1; }
 
+// A compiler calls the rest unasked. On other systems, the running process supplies them.
 FALLBACK void *memset(void *target, int value, size_t size) {
     for (size_t i = 0; i < size; i++) ((char *)target)[i] = value;
     return target;
