@@ -11,6 +11,8 @@ PACKAGE = Path(course.__file__).parent
 LAYERS = [
     {"workflows", "mini", "art"},
     {"abbey", "bytecode"},
+    {"ssa"},
+    {"jit"},
     {"views"},
     {"exercises"},
     {"classroom", "__main__", "__init__"},

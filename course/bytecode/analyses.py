@@ -3,6 +3,7 @@
 from operator import or_
 from typing import TypeVar
 
+from course.bytecode.basic_blocks import Block
 from course.bytecode.code import Function, remembered
 from course.bytecode.dataflow import Analysis, Solution, fixed_point
 from course.bytecode.instructions import Instruction, type_word
@@ -23,7 +24,14 @@ def live_before(live: Registers, instruction: Instruction) -> Registers:
     return (live - {instruction.destination}).union(instruction.reads)
 
 
-LIVENESS: Analysis[Registers] = Analysis("backward", frozenset(), or_, live_before)
+def live_across(live: Registers, tail: Block, head: Block) -> Registers:
+    """In SSA form, a phi reads its operand on the edge that it belongs to."""
+    return live.union(phi.arrivals[tail.name] for phi in head.phis)
+
+
+LIVENESS: Analysis[Registers] = Analysis(
+    "backward", frozenset(), or_, live_before, edge=live_across
+)
 
 
 def reaching_after(
@@ -105,3 +113,13 @@ def liveness(function: Function) -> Solution[Registers]:
 def constants(function: Function) -> Solution[Constants]:
     """The known values at every point."""
     return fixed_point(function, CONSTANTS)
+
+
+@remembered
+def maybe_unset(function: Function) -> Registers:
+    """The registers that some path reads before they have a value, which a phi may pass on."""
+    unset = liveness(function).entry.difference(dict(function.parameters))
+    phis = [phi for block in function.blocks for phi in block.phis]
+    while more := {phi.destination for phi in phis if unset.intersection(phi.sources)} - unset:
+        unset |= more
+    return unset

@@ -4,11 +4,11 @@ Every block ends in a terminator: `ret`, `raise`, `jmp`, or `jmpt` and then `jmp
 stand in any order. The flat view leaves out what their order makes plain:
 
 - a `jmp` to the very next block;
-- the label of a block that no jump names, if its place gives it its name: L1.1 comes after L1.
+- the label of a block that nothing names, if its place gives it its name: L1.1 comes after L1.
 """
 
 from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import count, zip_longest
+from itertools import count, takewhile, zip_longest
 from typing import NamedTuple
 
 from course.bytecode.instructions import Instruction, jump, label
@@ -34,6 +34,11 @@ class Block(NamedTuple):
     def body(self) -> tuple[Instruction, ...]:
         """All but the terminator."""
         return self.instructions[: -len(self.terminator)]
+
+    @property
+    def phis(self) -> list[Instruction]:
+        """In SSA form, these stand at its top, and all act at once."""
+        return list(takewhile(lambda each: each.op == "phi", self.instructions))
 
     @property
     def successors(self) -> list[str]:
@@ -87,6 +92,7 @@ def flatten(blocks: Sequence[Block]) -> dict[str, tuple[Instruction, ...]]:
         falls_through = following and block.instructions[-1] == jump(following.name)
         flat[block.name] = block.instructions[:-1] if falls_through else block.instructions
     named = {target for held in flat.values() for target in targets(held[-2:])}
+    named.update(tail for block in blocks for phi in block.phis for tail in phi.argument)
     previous, names = flat[ENTRY], unused_names(ENTRY)
     for name, held in list(flat.items())[1:]:
         is_plain = previous and held and starts_block(previous[-1], held[0])

@@ -35,6 +35,7 @@ class Function:
     parameters: Declarations
     result: str  # a type, or "void"
     blocks: tuple[Block, ...]
+    is_ssa: bool = False
 
     def __post_init__(self) -> None:
         """The blocks must make a graph. All else is for `verify`."""
@@ -98,6 +99,12 @@ class Function:
         mentions = (each.registers for block in self.blocks for each in block.instructions)
         return tuple(dict.fromkeys(chain(dict(self.parameters), *mentions)))
 
+    @cached_property
+    def register_types(self) -> dict[str, str]:
+        """In SSA form, the type of each register that is given a value."""
+        written = (each for each in self.instructions if each.destination)
+        return dict(self.parameters) | {each.destination: each.operation.gives for each in written}
+
     def temporaries(self) -> Iterator[str]:
         """Temporaries that are not in use yet, as many as are wanted."""
         used = set(self.registers)
@@ -126,7 +133,7 @@ class Function:
 
     def __repr__(self) -> str:
         parameters = ", ".join(f"{kind} {register}" for register, kind in self.parameters)
-        lines = [f"function {self.name}({parameters}) -> {self.result}"]
+        lines = [f"{'ssa ' * self.is_ssa}function {self.name}({parameters}) -> {self.result}"]
         for instruction in self.instructions:
             indent = "  " if instruction.op == "label" else "    "
             lines.append(f"{indent}{instruction}")

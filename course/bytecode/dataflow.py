@@ -28,6 +28,7 @@ class Analysis(Generic[F]):
     merge: Callable[[F, F], F]  # the facts where two paths meet
     transfer: Callable[[F, Instruction], F]  # the facts on the other side of one instruction
     decides: Callable[[F, str], bool | None] | None = None  # what a jmpt's register must hold
+    edge: Callable[[F, Block, Block], F] | None = None  # the facts across one, given tail and head
 
     def __post_init__(self) -> None:
         if self.direction not in ("forward", "backward"):
@@ -71,9 +72,9 @@ def visits(function: Function, analysis: Analysis[F]) -> Iterator[Visit]:
                 for instruction in function[name].instructions[::step]:
                     facts.append(analysis.transfer(facts[-1], instruction))
                 changed = False
-                for neighbour in onward(function, analysis, name, facts[-1]):
-                    if arriving[neighbour].get(name) != facts[-1]:
-                        arriving[neighbour][name], changed = facts[-1], True
+                for neighbour, news in onward(function, analysis, name, facts[-1]).items():
+                    if arriving[neighbour].get(name) != news:
+                        arriving[neighbour][name], changed = news, True
                         worklist.add(neighbour)
                 yield Visit(name, facts, changed, sorted(worklist))
         if not worklist:
@@ -94,15 +95,16 @@ def route(function: Function, analysis: Analysis[Any]) -> tuple[list[str], list[
     return order, [*exits, *set(order).difference(*layers)]
 
 
-def onward(function: Function, analysis: Analysis[F], name: str, facts: F) -> list[str]:
-    """The blocks that the facts go to from this one. A test whose outcome is known has only one."""
+def onward(function: Function, analysis: Analysis[F], name: str, facts: F) -> dict[str, F]:
+    """What a block hands to each neighbour. A test whose outcome is known has only one."""
+    block, across = function[name], analysis.edge or (lambda facts, tail, head: facts)
     if analysis.direction == "backward":
-        return function.predecessors[name]
-    match function[name].terminator:
-        case (test, otherwise) if analysis.decides:
-            if (outcome := analysis.decides(facts, test.sources[0])) is not None:
-                return [test.argument if outcome else otherwise.argument]
-    return function[name].successors
+        return {tail: across(facts, function[tail], block) for tail in function.predecessors[name]}
+    heads = block.successors
+    if len(heads) == 2 and analysis.decides:
+        outcome = analysis.decides(facts, block.terminator[0].sources[0])
+        heads = heads if outcome is None else [heads[0 if outcome else 1]]
+    return {head: across(facts, block, function[head]) for head in heads}
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import networkx
 
-from course.bytecode.basic_blocks import ENTRY, JUMPS, Block
+from course.bytecode.basic_blocks import ENTRY
 from course.bytecode.code import Code, Function, remembered
 from course.language import Graph
 
@@ -31,14 +31,6 @@ def cfg(function: Function) -> networkx.DiGraph[str]:
 def reverse_postorder(function: Function) -> list[str]:
     """The blocks that can be reached. Each stands before its successors, except round a cycle."""
     return list(networkx.dfs_postorder_nodes(cfg(function), ENTRY))[::-1]
-
-
-def redirected(block: Block, old: str, new: str) -> Block:
-    """The block, with its jumps to one successor sent to another."""
-    return block.holding(
-        each._replace(argument=new) if each.op in JUMPS and each.argument == old else each
-        for each in block.instructions
-    )
 
 
 def listing_graph(subject: Code | Function) -> Graph:

@@ -21,7 +21,10 @@ def inline_calls(code: Code) -> Code:
     for name, calls in count_calls(code).items():
         if calls == 1 and name != MAIN:
             caller = next(each for each in functions.values() if name in callees(each))
-            if caller.name != name and binds_are_tidy(caller) and binds_are_tidy(functions[name]):
+            fit = all(
+                binds_are_tidy(each) and not each.is_ssa for each in (caller, functions[name])
+            )
+            if fit and caller.name != name:
                 functions[caller.name] = inlined(caller, functions.pop(name))
     return replace(code, functions=tuple(functions.values()))
 

@@ -3,14 +3,27 @@
     add int total %1 %2        an operation, a type, the register written, the registers read
 
 A register is named by a string: `total` holds a variable, `%1` is a temporary, and `$0` carries a
-function's result. Register allocation renames the first two kinds to `$1`, `$2` and so on.
+function's result. Register allocation renames the first two kinds to `$1`, `$2` and so on. In SSA
+form each write has a register of its own, such as `total.2`, and there are two more instructions:
+
+    phi int n.1 entry:n L3:n.2       takes the register for the block that control came from
+    ret int total.2                  names its result
 """
 
 import unicodedata
 from collections.abc import Mapping
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from course.bytecode.operations import MEMORY, SHAPES, TYPES, Operation, operation, word_for
+from course.bytecode.operations import (
+    ANY_SOURCES,
+    MEMORY,
+    SHAPES,
+    TYPES,
+    Operation,
+    operation,
+    word_for,
+)
 from course.errors import CourseError, brief
 from course.mini.operators import Operator, type_of_value
 from course.mini.syntax import Value
@@ -26,7 +39,7 @@ class Instruction(NamedTuple):
     type: str = ""
     destination: str = ""  # the register that it writes
     sources: tuple[str, ...] = ()  # the registers that it names to be read
-    argument: Any = ""  # a literal's value, or the name of a label, global or function
+    argument: Any = ""  # a literal's value; a label, global or function; a phi's predecessors
 
     # Its text
 
@@ -34,7 +47,7 @@ class Instruction(NamedTuple):
     def from_words(cls, op: str, *words: Any) -> "Instruction":
         """The instruction with these words after its operation."""
         parts: dict[str, Any] = {"sources": ()}
-        for part, word in zip(shape_of(op, len(words)), words, strict=True):
+        for part, word in zip_longest(SHAPES[op], words, fillvalue="source"):
             if part == "source":
                 parts["sources"] += (word,)
             else:
@@ -45,14 +58,11 @@ class Instruction(NamedTuple):
     def words(self) -> list[Any]:
         """The parts after the operation, in the order of the text."""
         sources, named = iter(self.sources), {"type": self.type, "destination": self.destination}
-        return [
+        shaped = [
             next(sources) if part == "source" else named.get(part, self.argument)
-            for part in self.shape
+            for part in SHAPES[self.op]
         ]
-
-    @property
-    def shape(self) -> tuple[str, ...]:
-        return shape_of(self.op, len(SHAPES[self.op]) - 1 + len(self.sources))
+        return shaped + list(map(":".join, self.arrivals.items()) if self.op == "phi" else sources)
 
     def __repr__(self) -> str:
         if self.flaw():
@@ -65,13 +75,18 @@ class Instruction(NamedTuple):
         op, kind, destination, sources, argument = self
         if not isinstance(sources, tuple):
             return "its sources must be a tuple"
-        for word in (op, kind, destination, "" if op == "lit" else argument, *sources):
+        if op == "phi" and not (isinstance(argument, tuple) and len(argument) == len(sources)):
+            return "its argument must be a tuple, with a block for each source"
+        names = argument if op == "phi" else () if op == "lit" else (argument,)
+        for word in (op, kind, destination, *sources, *names):
             if not isinstance(word, str):
                 return f"expected a name, but found {brief(word)}"
         if not operation(op, kind):
             return f"there is no instruction '{op} {kind}'"
-        shape = self.shape
-        if bool(destination) != ("destination" in shape) or len(sources) != shape.count("source"):
+        shape = SHAPES[op]
+        is_free = op in ANY_SOURCES and (op != "ret" or len(sources) <= (kind != "void"))
+        fits = is_free or len(sources) == shape.count("source")
+        if bool(destination) != ("destination" in shape) or not fits:
             return f"the form of this instruction is: {op} {' '.join(shape)}"
         if op == "lit" and (type_word(argument) != kind or kind not in TYPES):
             return f"{brief(argument)} is not a literal of type {kind}"
@@ -95,13 +110,21 @@ class Instruction(NamedTuple):
 
     @property
     def reads(self) -> tuple[str, ...]:
-        """Every register that it reads. `ret` reads $0 without naming it."""
-        return (RESULT,) if self.op == "ret" and self.type != "void" else self.sources
+        """Every register that it reads where it stands. A bare `ret` reads $0, and a phi none."""
+        if self.op == "ret" and self.type != "void":
+            return self.sources or (RESULT,)
+        return () if self.op == "phi" else self.sources
+
+    @property
+    def arrivals(self) -> dict[str, str]:
+        """The register that a phi reads at the end of each predecessor."""
+        return dict(zip(self.argument, self.sources, strict=True))
 
     @property
     def registers(self) -> tuple[str, ...]:
         """Every register that it reads or writes."""
-        return (*self.reads, self.destination) if self.destination else self.reads
+        read = self.sources or self.reads
+        return (*read, self.destination) if self.destination else read
 
     @property
     def is_idle_copy(self) -> bool:
@@ -142,7 +165,7 @@ class Instruction(NamedTuple):
     def is_repeatable(self) -> bool:
         """Whether a second run, on the same registers and memory, would only do the same again."""
         row = self.operation
-        return not (row.writes or row.prints or row.directs or row.allocates)
+        return not (row.writes or row.prints or row.directs or row.allocates or self.op == "phi")
 
     def is_pure(self, constants: Mapping[str, Term] | None = None) -> bool:
         """Whether all that it does is write its destination: no output, no jump and no failure.
@@ -160,12 +183,6 @@ class Instruction(NamedTuple):
         written = {region.format(name=self.argument) for region in self.operation.writes}
         read = {region.format(name=other.argument) for region in other.operation.reads}
         return bool(written and read and (written & read or MEMORY in written | read))
-
-
-def shape_of(op: str, words: int) -> tuple[str, ...]:
-    """The kind of each word after an operation, which may end in any number of sources."""
-    *fixed, last = SHAPES[op] or [""]
-    return (*fixed, *["source"] * (words - len(fixed))) if last == "sources" else SHAPES[op]
 
 
 def _text(value: Value) -> str:
@@ -187,6 +204,11 @@ def lit(destination: str, value: Value) -> Instruction:
 def copy(kind: str, destination: str, source: str) -> Instruction:
     """The instruction that copies one register to another."""
     return Instruction("set", kind, destination, (source,))
+
+
+def phi(kind: str, destination: str, arrivals: Mapping[str, str]) -> Instruction:
+    """The instruction that takes one register or another, by the block that control came from."""
+    return Instruction("phi", kind, destination, tuple(arrivals.values()), tuple(arrivals))
 
 
 def jump(target: str) -> Instruction:

@@ -8,12 +8,14 @@ from course.bytecode.analyses import CONSTANTS, Constants, constants_after
 from course.bytecode.basic_blocks import Block
 from course.bytecode.code import Function
 from course.bytecode.dataflow import onward
-from course.bytecode.graph import redirected, reverse_postorder
+from course.bytecode.edges import redirected
+from course.bytecode.graph import reverse_postorder
 from course.bytecode.instructions import Instruction, jump, jump_if
-from course.bytecode.verifier import each_function
+from course.bytecode.verifier import each_function, outside_ssa
 
 
 @each_function
+@outside_ssa
 def thread_jumps(function: Function) -> Function:
     """Send each jump past the blocks that would only send it on, and turn one to `ret` into `ret`.
 
@@ -44,16 +46,16 @@ def furthest_target(function: Function, start: str, constants: Constants, stop: 
         for instruction in function[name].body:
             written.add(instruction.destination)
             constants = constants_after(constants, instruction)
-        heads = onward(function, CONSTANTS, name, constants)
-        if len(heads) != 1:
+        if len(heads := onward(function, CONSTANTS, name, constants)) != 1:
             break
-        name = heads[0]
+        (name,) = heads
         if written.isdisjoint(analyses.liveness(function).at_start(name)):
             furthest = name
     return furthest
 
 
 @each_function
+@outside_ssa
 def lay_out_blocks(function: Function) -> Function:
     """Drop the blocks that nothing reaches, and order the rest so that fewer jumps are needed.
 

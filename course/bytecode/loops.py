@@ -1,4 +1,4 @@
-"""Dominators, the loops that they reveal, and two passes that make loops quicker."""
+"""The loops that dominators reveal, and two passes that make loops quicker."""
 
 from __future__ import annotations
 
@@ -6,42 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-import networkx
-
 from course.bytecode import analyses
-from course.bytecode.basic_blocks import ENTRY, Block, unused_names
 from course.bytecode.code import Function, remembered
-from course.bytecode.graph import blocks, cfg, redirected
+from course.bytecode.dominance import dominators
+from course.bytecode.edges import interposed
+from course.bytecode.graph import blocks
 from course.bytecode.instructions import Instruction, jump
 from course.bytecode.jumps import inverted
-from course.bytecode.verifier import each_function
-
-
-class Dominators:
-    """One block dominates another if every path from the entry to the other goes through it."""
-
-    def __init__(self, graph: networkx.DiGraph[str]) -> None:
-        parents = networkx.immediate_dominators(graph, ENTRY)
-        self.tree: networkx.DiGraph[str] = networkx.DiGraph(direction="TB")
-        self.tree.add_node(ENTRY)
-        self.tree.add_edges_from((parents[b], b) for b in graph if b != ENTRY and b in parents)
-        self.order = list(networkx.dfs_preorder_nodes(self.tree, ENTRY))
-        self.of = {ENTRY: frozenset([ENTRY])}  # the dominators of each block
-        for block in self.order[1:]:
-            self.of[block] = self.of[parents[block]] | {block}
-
-    def dominates(self, first: str, second: str) -> bool:
-        """A block dominates itself. One that cannot be reached is dominated by none."""
-        return first in self.of.get(second, ())
-
-    def __repr__(self) -> str:
-        return "\n".join(f"{parent} dominates {child}" for parent, child in self.tree.edges)
-
-
-@remembered
-def dominators(function: Function) -> Dominators:
-    """Which blocks of a function dominate which."""
-    return Dominators(cfg(function))
+from course.bytecode.verifier import each_function, outside_ssa
 
 
 @dataclass(frozen=True)
@@ -78,6 +50,7 @@ def contents(function: Function, loop: Loop) -> dict[int, Instruction]:
 
 
 @each_function
+@outside_ssa
 def rotate_loops(function: Function) -> Function:
     """Move a loop's test from its top to its bottom, where it can do the jumping back as well.
 
@@ -121,9 +94,10 @@ def is_disturbed(instruction: Instruction, others: Iterable[Instruction]) -> boo
 def cannot_fail(function: Function, position: int) -> bool:
     """Whether an instruction is pure, and every path has given its sources a value."""
     instruction = function.instructions[position]
-    maybe_empty = analyses.liveness(function).entry.difference(dict(function.parameters))
     constants = analyses.constants(function).before[position]
-    return instruction.is_pure(constants) and maybe_empty.isdisjoint(instruction.sources)
+    return instruction.is_pure(constants) and analyses.maybe_unset(function).isdisjoint(
+        instruction.sources
+    )
 
 
 @each_function
@@ -152,19 +126,17 @@ def hoist(
         flat = [at for at in blocks(function)[block.name] if at not in gone]
         kept = [each for at in flat if not (each := function.instructions[at]).operation.directs]
         result.append(block.holding([*kept, *block.terminator]))
+    function = function.with_blocks(result)
     for loop, instructions in hoisted.items():
-        result = before_loop(result, loop, instructions)
-    return function.with_blocks(result)
+        function = before_loop(function, loop, instructions)
+    return function
 
 
-def before_loop(every: list[Block], loop: Loop, instructions: list[Instruction]) -> list[Block]:
+def before_loop(function: Function, loop: Loop, instructions: list[Instruction]) -> Function:
     """Add instructions to a loop's preheader: the one way in, which leads nowhere else."""
-    outside = [b for b in every if loop.header in b.successors and b.name not in loop.blocks]
-    if len(outside) == 1 and outside[0].successors == [loop.header]:
-        longer = outside[0].holding([*outside[0].body, *instructions, jump(loop.header)])
-        return [longer if block is outside[0] else block for block in every]
-    names = [block.name for block in every]
-    name = next(unused_names(f"{loop.header}.pre", names))
-    result = [redirected(b, loop.header, name) if b in outside else b for b in every]
-    result.insert(names.index(loop.blocks[0]), Block(name, (*instructions, jump(loop.header))))
-    return result
+    ways_in = [tail for tail in function.predecessors[loop.header] if tail not in loop.blocks]
+    name = ways_in[0]
+    if len(ways_in) > 1 or function[name].successors != [loop.header]:
+        function, name = interposed(function, ways_in, loop.header, "pre", before=loop.blocks[0])
+    longer = function[name].holding([*function[name].body, *instructions, jump(loop.header)])
+    return function.with_blocks(longer if each.name == name else each for each in function.blocks)

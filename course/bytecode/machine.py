@@ -23,6 +23,8 @@ from course.mini.runtime import (
 )
 from course.mini.syntax import Type, Value
 
+Landing = tuple[int, str]  # a position that is not a label's, and the block that comes before it
+
 
 class Decoded(NamedTuple):
     """An instruction of the flat view, with all that can be looked up before the run."""
@@ -32,29 +34,32 @@ class Decoded(NamedTuple):
     argument: Any
     operands: list[tuple[str, list[type]]]  # the registers that it reads, and what they may hold
     compute: Callable[..., Any] | None
-    onward: int  # the position of the next instruction, past any labels
-    target: int  # the same for a jump that is taken
+    onward: Landing  # where the run goes next
+    target: Landing  # the same for a jump that is taken
 
 
-def first_of(function: Function, position: int) -> int:
-    """The position of the first instruction from here on that is not a label."""
-    while position < len(function.instructions) and function.instructions[position].op == "label":
+def landing(function: Function, block: str, position: int) -> Landing:
+    """Go from a block to a position, and on past any labels, and so through any empty blocks."""
+    body = function.instructions
+    while position < len(body) and body[position].op == "label":
+        if body[position + 1].op == "label":
+            block = body[position].argument
         position += 1
-    return position
+    return position, block
 
 
 @remembered
 def decode(function: Function) -> list[Decoded]:
-    program = []
-    for position, each in enumerate(function.instructions):
+    program, spans = [], blocks(function)
+    for block, position in ((name, at) for name, span in spans.items() for at in span):
+        op, _, destination, _, argument = each = function.instructions[position]
         types = ([python_type(kind) for kind in each.accepts(at)] for at in range(len(each.reads)))
         operands = list(zip(each.reads, types, strict=True))
-        target = blocks(function)[each.argument if each.op in JUMPS else ENTRY].start
-        onward = first_of(function, position + 1), first_of(function, target)
-        op, _, destination, _, argument = each
-        program.append(
-            Decoded(op, destination, argument, operands, each.operation.function, *onward)
-        )
+        onward = landing(function, block, position + 1)
+        target = landing(function, block, spans[argument].start) if op in JUMPS else onward
+        argument = function[block].phis if op == "phi" else argument
+        compute = each.operation.function
+        program.append(Decoded(op, destination, argument, operands, compute, onward, target))
     return program
 
 
@@ -65,7 +70,9 @@ class Frame:
     function: Function
     registers: dict[str, Any]
     position: int  # of the instruction that runs next, or of the call that it is waiting for
+    came_from: str  # the block of the instruction before that
     arguments: list[Value] = field(default_factory=list)  # bound, and waiting for a call
+    arriving: dict[str, Any] = field(default_factory=dict)  # for the phis that have yet to run
 
     @property
     def instruction(self) -> Instruction:
@@ -130,6 +137,8 @@ class Machine(Runtime):
                 registers[destination] = self.globals[argument]
             elif op == "setglobal":
                 self.globals[argument] = values[0]
+            elif op == "phi":
+                take_arrival(frame, destination, phis=argument)
             elif op == "fill":
                 registers[destination] = self.fill(*values)
             elif op == "raise":
@@ -144,7 +153,7 @@ class Machine(Runtime):
                     self.enter(self.code[argument], frame.arguments)
                 self.steps += 1
                 return
-            frame.position = onward
+            frame.position, frame.came_from = onward
             self.steps += 1
 
     def enter(self, function: Function, arguments: list[Value]) -> None:
@@ -154,7 +163,7 @@ class Machine(Runtime):
         if len(self.frames) > self.max_depth:
             raise self.too_deep()
         registers = dict(zip(dict(function.parameters), arguments, strict=True))
-        self.frames.append(Frame(function, registers, first_of(function, 0)))
+        self.frames.append(Frame(function, registers, *landing(function, ENTRY, 0)))
         arguments.clear()
 
     def leave(self, result: Value | None = None) -> None:
@@ -164,7 +173,17 @@ class Machine(Runtime):
             caller = self.frames[-1]
             if destination := caller.instruction.destination:
                 caller.registers[destination] = result
-            caller.position = first_of(caller.function, caller.position + 1)
+            caller.position, caller.came_from = decode(caller.function)[caller.position].onward
+
+
+def take_arrival(frame: Frame, destination: str, phis: list[Instruction]) -> None:
+    """A block's phis act at once, so the first of them reads the operands of all."""
+    if not frame.arriving:
+        sources = {phi.destination: phi.arrivals[frame.came_from] for phi in phis}
+        frame.arriving = {target: frame.registers.get(source) for target, source in sources.items()}
+    frame.registers[destination] = frame.arriving.pop(destination)
+    if frame.registers[destination] is None:  # the operand was unset, and so is the result
+        del frame.registers[destination]
 
 
 def input_types(code: Code) -> dict[str, Type]:

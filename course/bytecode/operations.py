@@ -106,9 +106,7 @@ def _on_lists(item: str) -> dict[str, Operation]:
     items, both, run = f"list[{item}]", (f"items of {item}", LENGTHS), LIST_FUNCTIONS
     one, two = "type destination source", "type destination source source"
     return {
-        "new": Operation(
-            "type destination sources", (item,), items, allocates=True, function=run["list"]
-        ),
+        "new": Operation("type destination", (item,), items, allocates=True, function=run["list"]),
         "fill": Operation(two, (item, "int"), items, may_fail=True, allocates=True),
         "len": Operation(one, (items,), "int", reads=(LENGTHS,), function=len),
         "load": Operation(two, (items, "int"), item, both, may_fail=True, function=run["item"]),
@@ -136,6 +134,7 @@ def _at_any_type(kind: str) -> dict[str, Operation]:
         "bind": Operation("type source", (kind,), writes=(ARGUMENTS,)),
         "call": replace(_CALL, shape="type destination function", gives=kind),
         "ret": Operation("type", (kind,), directs=True),
+        "phi": Operation("type destination", (kind,), kind),
     }
 
 
@@ -155,6 +154,7 @@ OPERATIONS: dict[tuple[str, str], Operation] = {
 }
 
 SHAPES = {op: tuple(row.shape.split()) for (op, _), row in OPERATIONS.items()}
+ANY_SOURCES = ("new", "phi", "ret")  # theirs follow the words of their shapes, if there are any
 LIST_OPERATIONS = tuple(_on_lists("int"))
 
 

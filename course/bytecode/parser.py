@@ -11,16 +11,16 @@ from typing import Any
 from course import source
 from course.bytecode.basic_blocks import ENTRY, split
 from course.bytecode.code import MAIN, Code, Function, InvalidProgram, require_room
-from course.bytecode.instructions import Instruction, label
-from course.bytecode.operations import SHAPES, TYPES, is_type
+from course.bytecode.instructions import Instruction, label, phi
+from course.bytecode.operations import ANY_SOURCES, SHAPES, TYPES, is_type
 from course.bytecode.verifier import verify
 from course.errors import did_you_mean, listed
 from course.mini.syntax import Value
 from course.tokens import Token, Tokens
 
 TOKEN = re.compile(
-    r"""(?P<comment>\#.*) | (?P<newline>\n(?:\s++|\#.*+)*+) | (?P<symbol>->|[(),])
-      | (?P<string>'(?:[^'\\\n]|\\.)*' | "(?:[^"\\\n]|\\.)*") | (?P<word>[^\s(),\#]+)""",
+    r"""(?P<comment>\#.*) | (?P<newline>\n(?:\s++|\#.*+)*+) | (?P<symbol>->|[(),:])
+      | (?P<string>'(?:[^'\\\n]|\\.)*' | "(?:[^"\\\n]|\\.)*") | (?P<word>[^\s(),:\#]+)""",
     re.VERBOSE,
 )
 OPERAND_TYPES = (*TYPES, "mixed", "void")
@@ -72,8 +72,9 @@ def _end_of_line(tokens: Tokens) -> None:
 def _function(
     tokens: Tokens, taken: Container[str], places: list[tuple[Instruction, Token]]
 ) -> Function:
-    """function = "function" name "(" (type register ","?)* ")" "->" type instruction*"""
+    """function = "ssa"? "function" name "(" (type register ","?)* ")" "->" type instruction*"""
     places.append((Instruction("function"), tokens.next))
+    is_ssa = tokens.skip("ssa")
     tokens.expect("function")
     name, parameters = _new(tokens, "a name", taken), dict[str, str]()
     tokens.expect("(")
@@ -85,19 +86,28 @@ def _function(
     result, instructions, labels = _type(tokens, (*TYPES, "void")), [], {ENTRY}
     _end_of_line(tokens)
     for start in _lines(tokens):
-        if start.text == "function":
+        if start.text in ("function", "ssa"):
             break
         if (op := take_operation(tokens)) == "label":
             instructions.append(label(_new(tokens, "a name", labels)))
             labels.add(instructions[-1].argument)
         else:
-            words = [_operand(tokens, kind) for kind in SHAPES[op] if kind != "sources"]
-            while "sources" in SHAPES[op] and tokens.next.kind == "word":
-                words.append(_operand(tokens, "source"))
-            instructions.append(Instruction.from_words(op, *words))
+            instructions.append(_instruction(tokens, op))
         places.append((instructions[-1], start))
         require_room(len(places) // 3)  # at once: the exact count, without labels, comes later
-    return Function(name, tuple(parameters.items()), result, tuple(split(instructions)))
+    return Function(name, tuple(parameters.items()), result, tuple(split(instructions)), is_ssa)
+
+
+def _instruction(tokens: Tokens, op: str) -> Instruction:
+    words, arrivals = [_operand(tokens, kind) for kind in SHAPES[op]], dict[str, str]()
+    while op in ANY_SOURCES and tokens.next.kind == "word":
+        if op == "phi":
+            block = _new(tokens, "a name", arrivals)
+            tokens.expect(":")
+            arrivals[block] = _word(tokens, "a register")
+        else:
+            words.append(_word(tokens, "a register"))
+    return phi(words[0], words[1], arrivals) if op == "phi" else Instruction.from_words(op, *words)
 
 
 def take_operation(tokens: Tokens) -> str:
@@ -142,7 +152,8 @@ def _type(tokens: Tokens, allowed: tuple[str, ...]) -> str:
 def _word(tokens: Tokens, wanted: str) -> str:
     text = tokens.next.text
     if wanted == "a register":
-        fits = text.isidentifier() or bool(re.fullmatch("[%$][0-9]+", text))
+        stem = re.sub(r"(\.[0-9]+)+$", "", text)
+        fits = stem.isidentifier() or bool(re.fullmatch("[%$][0-9]+", stem))
     else:
         fits = text.replace(".", "_").isidentifier() or text == MAIN
     if not fits:

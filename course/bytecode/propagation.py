@@ -2,13 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import starmap
 
 from course.bytecode import analyses
-from course.bytecode.analyses import COPIES, LIVENESS, Registers, evaluate, live_before, truth
+from course.bytecode.analyses import (
+    COPIES,
+    LIVENESS,
+    Copies,
+    Registers,
+    evaluate,
+    live_before,
+    truth,
+)
 from course.bytecode.basic_blocks import Block
 from course.bytecode.code import Function
 from course.bytecode.dataflow import fixed_point
-from course.bytecode.instructions import Instruction, jump, lit
+from course.bytecode.edges import rewired
+from course.bytecode.instructions import Instruction, jump, lit, phi
 from course.bytecode.verifier import each_function
 
 
@@ -31,7 +41,7 @@ def propagate_constants(function: Function) -> Function:
                 yield jump(instruction.argument)
                 return
 
-    return function.with_blocks(block.holding(folded(block)) for block in function.blocks)
+    return rewired(function, (block.holding(folded(block)) for block in function.blocks))
 
 
 @each_function
@@ -42,8 +52,15 @@ def propagate_copies(function: Function) -> Function:
     because each change moves a read to a register that got its value earlier.
     """
     known = fixed_point(function, COPIES)
+
+    def from_originals(instruction: Instruction, copies: Copies) -> Instruction:
+        if instruction.op != "phi":
+            return instruction.reading(copies)
+        arrivals = {tail: known.at_end(tail).get(s, s) for tail, s in instruction.arrivals.items()}
+        return phi(instruction.type, instruction.destination, arrivals)
+
     return function.with_blocks(
-        block.holding(each.reading(copies) for each, copies in known.facts_before(block))
+        block.holding(starmap(from_originals, known.facts_before(block)))
         for block in function.blocks
     )
 
@@ -64,9 +81,15 @@ def remove_dead_code(function: Function) -> Function:
         return instruction.destination in needed or instruction in impure
 
     def needed_before(needed: Registers, instruction: Instruction) -> Registers:
-        return live_before(needed, instruction) if matters(instruction, needed) else needed
+        counts = matters(instruction, needed) and instruction.op != "phi"  # that is on its edges
+        return live_before(needed, instruction) if counts else needed
 
-    needs = fixed_point(function, replace(LIVENESS, transfer=needed_before))
+    def needed_across(needed: Registers, tail: Block, head: Block) -> Registers:
+        phis = [each for each in head.phis if each.destination in needed]
+        earlier = needed.difference(each.destination for each in phis)
+        return earlier.union(each.arrivals[tail.name] for each in phis)
+
+    needs = fixed_point(function, replace(LIVENESS, transfer=needed_before, edge=needed_across))
     return function.with_blocks(
         block.holding(each for each, needed in needs.facts_after(block) if matters(each, needed))
         for block in function.blocks

@@ -10,7 +10,7 @@ import networkx
 from course.bytecode.analyses import liveness
 from course.bytecode.code import Function
 from course.bytecode.instructions import RESULT
-from course.bytecode.verifier import each_function
+from course.bytecode.verifier import each_function, outside_ssa
 
 
 def interference(function: Function) -> networkx.Graph[str]:
@@ -61,6 +61,7 @@ def assignment(function: Function) -> dict[str, str]:
 
 
 @each_function
+@outside_ssa
 def allocate_registers(function: Function) -> Function:
     """Rename the registers to as few as a colouring finds, and drop the copies made needless.
 
@@ -69,9 +70,25 @@ def allocate_registers(function: Function) -> Function:
     """
     if all(register.startswith("$") for register in function.registers):
         return function
-    new, blocks = assignment(function), []
+    return renamed(function, assignment(function))
+
+
+@each_function
+@outside_ssa
+def coalesce_copies(function: Function) -> Function:
+    """Give both ends of a copy one register where they do not interfere, and drop the copy.
+
+    It is safe as allocation is. It ends, because each change removes an instruction.
+    """
+    node = coalesce(function, interference(function))
+    result = {node[RESULT]: RESULT} if RESULT in node else {}
+    return renamed(function, {old: result.get(new, new) for old, new in node.items()})
+
+
+def renamed(function: Function, new: dict[str, str]) -> Function:
+    blocks = []
     for block in function.blocks:
-        renamed = (instruction.renamed(new) for instruction in block.instructions)
-        blocks.append(block.holding(each for each in renamed if not each.is_idle_copy))
+        instructions = (instruction.renamed(new) for instruction in block.instructions)
+        blocks.append(block.holding(each for each in instructions if not each.is_idle_copy))
     parameters = tuple((new[register], kind) for register, kind in function.parameters)
     return replace(function, parameters=parameters, blocks=tuple(blocks))

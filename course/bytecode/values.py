@@ -7,8 +7,8 @@ from itertools import count
 
 from course.bytecode.basic_blocks import ENTRY
 from course.bytecode.code import Function
+from course.bytecode.dominance import dominators
 from course.bytecode.instructions import Instruction, copy
-from course.bytecode.loops import dominators
 from course.bytecode.verifier import each_function
 
 COMMUTATIVE = ("add", "mul", "eq", "ne")  # not min or max, which tell 0.0 from -0.0 by position
@@ -93,9 +93,10 @@ def number_values(function: Function) -> Function:
 def share_values(function: Function) -> Function:
     """Reuse a literal or a result from a block that always runs earlier.
 
-    Only registers that are written in one place take part. Safe, because such a register holds
-    that value wherever its block dominates. It ends, because each change removes a computation or
-    moves a read to a register that got its value earlier.
+    Only registers that are written in one place take part. In SSA form that is all of them, and
+    this is global value numbering. Safe, because such a register holds that value wherever its
+    block dominates. It ends, because each change removes a computation or moves a read to a
+    register that got its value earlier.
     """
     tree, result = dominators(function), dict(function.by_name)
     writes = Counter([*dict(function.parameters), *(e.destination for e in function.instructions)])

@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import wraps
-from itertools import pairwise
+from itertools import chain, pairwise
 from operator import or_
 
+from course.bytecode.basic_blocks import ENTRY
 from course.bytecode.code import MAIN, Code, Function, InvalidProgram, remembered, require_room
 from course.bytecode.dataflow import Analysis, fixed_point
+from course.bytecode.dominance import dominators
 from course.bytecode.graph import reverse_postorder
 from course.bytecode.instructions import Instruction
-from course.errors import CourseError, brief, did_you_mean
+from course.errors import CourseError, brief, did_you_mean, listed
 
 Held = frozenset[tuple[str, str]]  # registers, each with a type that it may hold
 
@@ -27,9 +29,50 @@ def verify(code: Code) -> None:
         raise CourseError(f"the code needs a 'function {MAIN}() -> void' to start in")
     require_room(len(code))
     for function in code:
-        for instruction, message in [*_wrong_names(code, function), *_wrong_types(function)]:
+        flaws = chain(_wrong_form(function), _wrong_names(code, function))
+        for instruction, message in list(flaws) or _wrong_types(function):
             raise InvalidProgram(message, function.name, instruction)
     code.memory[verify] = True
+
+
+@remembered
+def _wrong_form(function: Function) -> list[tuple[Instruction, str]]:
+    """Each instruction that does not belong in SSA form, or outside it, and why."""
+    if function.is_ssa:
+        return list(_breaks_ssa(function))
+    of_ssa = (e for e in function.instructions if e.op == "phi" or (e.op == "ret" and e.sources))
+    return [(each, "only an 'ssa function' can have this") for each in of_ssa]
+
+
+def _breaks_ssa(function: Function) -> Iterator[tuple[Instruction, str]]:
+    """Each register is written once, before all that reads it; or never, if it is to be unset."""
+    places = {register: (ENTRY, -1) for register, _ in function.parameters}
+    every = [(b, at, each) for b in function.blocks for at, each in enumerate(b.instructions)]
+    for block, at, each in every:
+        place = block.name, at
+        if each.destination and places.setdefault(each.destination, place) != place:
+            yield each, f"{each.destination} is written twice"
+    tree, types = dominators(function), function.register_types
+    for block, at, each in every:
+        reads = [(source, block.name, at) for source in each.reads]
+        if each.op == "ret" and each.reads != each.sources:
+            yield each, "in SSA form, ret names its result"
+        if each.op == "phi":
+            tails = function.predecessors[block.name]
+            if at >= len(block.phis) or sorted(each.argument) != sorted(tails):
+                wanted = listed(tails or ["no block"])
+                yield each, f"a phi stands at the top of its block, with an operand for {wanted}"
+                continue
+            reads = [
+                (s, tail, len(function[tail].instructions)) for tail, s in each.arrivals.items()
+            ]
+            for source in (s for s in each.sources if types.get(s, each.type) != each.type):
+                yield each, f"{source} holds a value of type {types[source]}"
+        for source, name, position in reads:
+            if source in places and name in tree.of:
+                home, written = places[source]
+                if not (written < position if home == name else tree.dominates(home, name)):
+                    yield each, f"the write of {source}, in {home}, does not dominate this read"
 
 
 def _wrong_names(code: Code, function: Function) -> Iterator[tuple[Instruction, str]]:
@@ -110,3 +153,8 @@ def each_function(
         return code if functions == code.functions else replace(code, functions=functions)
 
     return run
+
+
+def outside_ssa(change: Callable[[Function], Function]) -> Callable[[Function], Function]:
+    """A change that would break SSA form, made to leave a function in that form alone."""
+    return wraps(change)(lambda function: function if function.is_ssa else change(function))

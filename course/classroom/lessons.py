@@ -11,6 +11,9 @@ from typing import Any
 
 from course.source import write_new
 
+# A student's copy of the lesson on the right holds the work that goes on in the one on the left.
+GREW_OUT_OF = {"peepholes": "bytecode-and-peepholes", "dominators-and-loops": "loops-and-registers"}
+
 
 def notebooks() -> list[Path]:
     """The lessons, in order. A wheel has them inside the package, and a checkout beside it."""
@@ -37,8 +40,8 @@ def stored_edition(path: Path) -> str | None:
 
 def copies(lesson: Path, folder: Path) -> list[Path]:
     """The folder's files of this lesson, under any number: releases renumber the lessons."""
-    name = re.escape(lesson.stem.partition("-")[2])
-    pattern = re.compile(rf"\d+-{name}(-new-.+)?\.ipynb")
+    name = lesson.stem.partition("-")[2]
+    pattern = re.compile(rf"\d+-({name}|{GREW_OUT_OF.get(name, name)})(-new-.+)?\.ipynb")
     return sorted(path for path in folder.iterdir() if pattern.fullmatch(path.name))
 
 

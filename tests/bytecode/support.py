@@ -90,7 +90,7 @@ def jumble(seed):
     chance, labels = random.Random(seed), ["A", "B", "A.1", "entry.1"]
     registers = {kind: [f"{kind}1", f"{kind}2", f"%{n}"] for n, kind in enumerate(LITERALS)}
     forms = [form for form in OPERATIONS if {"source", "literal"} & set(SHAPES[form[0]])]
-    left_out = ("setglobal", "raise", *LIST_OPERATIONS)  # `tangle` has lists
+    left_out = ("setglobal", "raise", "phi", *LIST_OPERATIONS)  # `tangle` has lists
     forms = [form for form in forms if form[0] not in left_out] + [("jmpt", ""), ("jmp", "")] * 5
 
     def instruction(op, kind):

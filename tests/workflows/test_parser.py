@@ -101,7 +101,7 @@ def test_too_many_rules_are_refused(monkeypatch):
 
 
 def test_unreadable_files(tmp_path):
-    (tmp_path / "odd.txt").write_text(EXAMPLE + "# é", encoding="latin-1")
+    (tmp_path / "wide.txt").write_text(EXAMPLE + "# é", encoding="latin-1")
     (tmp_path / "huge.txt").write_text(" " * (source.MAX_CHARACTERS + 1))
     with pytest.raises(CourseError, match="not UTF-8"):
         course.load(tmp_path / "wide.txt")

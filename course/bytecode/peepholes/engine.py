@@ -77,6 +77,8 @@ class Peephole:
 
         No safe rewrite makes a register live, so what was dead at a label stays dead there.
         """
+        if function.is_ssa:
+            return list(function.instructions)
         to_do, fired = list(function.instructions), list[str]()
         passed: list[Instruction] = []  # the last one first
         live: list[Registers] = [frozenset()]  # at the end, and above each of those

@@ -179,7 +179,7 @@ class _RuleReader:
                 raise tokens.error("a lone * can only follow a jmp or ret in a pattern", first)
             return ANY
         op = tokens.take().text if first.text.startswith("?") else take_operation(tokens)
-        if op in (*LIST_OPERATIONS, "raise"):
+        if op in (*LIST_OPERATIONS, "raise", "phi"):
             raise tokens.error(f"a rule cannot name {op}, since it could not be tested", first)
         words = []
         while tokens.next.kind == "word":

@@ -9,8 +9,8 @@ import networkx
 from course.bytecode import Function, Instruction
 from course.bytecode.analyses import liveness
 from course.bytecode.dataflow import Solution, natural, show
+from course.bytecode.dominance import dominators
 from course.bytecode.graph import blocks, listing_graph
-from course.bytecode.loops import dominators
 from course.bytecode.registers import assignment, interference
 from course.errors import CourseError, LimitError
 from course.language import Graph
