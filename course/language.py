@@ -14,7 +14,8 @@ P = TypeVar("P")  # a program: an immutable value whose `str` is its source
 Pass: TypeAlias = Callable[[P], P]
 
 # A graph that can be drawn. Every attribute is optional:
-#   of a node    title (text, else the node itself), rows (a tuple of lines under the title)
+#   of a node    title (text, else the node itself), rows (a tuple of lines under the title),
+#                function (the name of the one that it is in, to show one at a time)
 #   of an edge   row (the index of the row that it leaves from), label
 #   of the graph entry (the node to open on), nouns (what a node and a row are called),
 #                direction ("LR" for left to right, the default, or "TB" for top to bottom)

@@ -93,7 +93,7 @@ def listing_graph(subject: Code | Function) -> Graph:
         prefix = f"{function.name}: " if isinstance(subject, Code) else ""
         for name in blocks(function):
             body = body_of(function, name)
-            graph.add_node(prefix + name, rows=tuple(map(repr, body)))
+            graph.add_node(prefix + name, rows=tuple(map(repr, body)), function=function.name)
             for head in cfg(function)[name]:
                 outcome = ""
                 if len(cfg(function)[name]) == 2:

@@ -31,7 +31,7 @@ def tree(program: Program) -> Graph:
     graph: Graph = networkx.MultiDiGraph(entry="program")
 
     def add_term(term: Term, node: tuple[Hashable, ...]) -> None:
-        graph.add_node(node, title=caption(term))
+        graph.add_node(node, title=caption(term), function=node[0])
         for place, arg in enumerate(term.args):
             add_term(arg, child := (*node, term.op, place))
             graph.add_edge(node, child)
@@ -46,7 +46,7 @@ def tree(program: Program) -> Graph:
                     if term.args:
                         add_term(term, node := (title, statement.line, seen[statement.line], place))
                         edges.append((title, node, {"row": row}))
-        graph.add_node(title, rows=tuple(text for text, _ in rows))
+        graph.add_node(title, rows=tuple(text for text, _ in rows), function=title)
         graph.add_edges_from([("program", title, {}), *edges])
 
     graph.add_node("program")
