@@ -11,9 +11,13 @@ import time
 from contextlib import contextmanager
 
 import nbformat
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
+LAPTOP, PROJECTOR = (1280, 720), (853, 480)
+PATIENCE = 120_000  # milliseconds, which only a failure or a very busy machine uses up
+
+expect.set_options(timeout=PATIENCE)
 
 
 def notebook(folder, name, *cells):
@@ -22,9 +26,28 @@ def notebook(folder, name, *cells):
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / name)
 
 
+def open_notebook(browser, url, size):
+    page = browser.new_page(viewport={"width": size[0], "height": size[1]})
+    page.set_default_timeout(PATIENCE)
+    page.goto(url)
+    page.get_by_text("| Idle").wait_for()
+    return page
+
+
+def command(page, name, wait=True):
+    """Do what a menu item of JupyterLab does."""
+    page.evaluate(f"{'' if wait else 'void '}jupyterapp.commands.execute('{name}')")
+
+
 @contextmanager
-def jupyterlab(folder, dark=False):
-    """Start `course lab` on a folder. Yields a function that opens a notebook and runs it all."""
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@contextmanager
+def server(folder, dark=False):
+    """Start `course lab` on a folder. Yields a function from a notebook's name to its address."""
     token, home = secrets.token_hex(), folder / ".jupyter"
     names = ["JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"]
     environment = os.environ | dict.fromkeys(names, str(home)) | {"JUPYTER_TOKEN": token}
@@ -34,35 +57,33 @@ def jupyterlab(folder, dark=False):
     settings = {
         "apputils-extension/notification": {"fetchNews": "false"},
         "apputils-extension/themes": {"theme": "JupyterLab Dark" if dark else "JupyterLab Light"},
-        "notebook-extension/tracker": {
-            "windowingMode": "none"
-        },  # so that every cell is on the page
     }
     for name, values in settings.items():
         file = home / "lab/user-settings/@jupyterlab" / f"{name}.jupyterlab-settings"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(values))
     with open(folder / ".log", "w") as log:
-        command = [sys.executable, "-m", "course", "lab", folder, *options]
-        launcher = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+        launch = [sys.executable, "-m", "course", "lab", folder, *options]
+        launcher = subprocess.Popen(launch, env=environment, stdout=log, stderr=log)
     while not (started := [p for p in home.glob("jpserver-*.json") if p.stat().st_size]):
         assert launcher.poll() is None, (folder / ".log").read_text()
         time.sleep(0.1)
-    server = json.loads(started[0].read_text())
+    found = json.loads(started[0].read_text())
     try:
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=CHROMIUM)
-
-            def run(name, height=900, wait=True):
-                page = browser.new_page(viewport={"width": 1366, "height": height})
-                page.set_default_timeout(120_000)
-                page.goto(f"{server['url']}lab/tree/{name}?token={token}&reset")
-                page.get_by_text("| Idle").wait_for()
-                run_all = "jupyterapp.commands.execute('notebook:run-all-cells')"
-                page.evaluate(run_all if wait else f"void {run_all}")
-                return page
-
-            yield run
+        yield lambda name: f"{found['url']}lab/tree/{name}?token={token}&reset"
     finally:
-        os.kill(server["pid"], signal.SIGTERM)
+        os.kill(found["pid"], signal.SIGTERM)
         launcher.wait(60)
+
+
+@contextmanager
+def jupyterlab(folder, dark=False):
+    """Yields a function that opens a notebook of the folder and runs it all."""
+    with server(folder, dark) as address, chromium() as browser:
+
+        def run(name, height=LAPTOP[1], wait=True):
+            page = open_notebook(browser, address(name), (LAPTOP[0], height))
+            command(page, "notebook:run-all-cells", wait)
+            return page
+
+        yield run

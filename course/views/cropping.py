@@ -7,7 +7,7 @@ from itertools import islice
 import networkx
 
 from course.language import Graph
-from course.views.changes import rows
+from course.views.changes import Side, rows
 from course.views.dot import MAX_ROWS
 
 # Graphviz cannot be interrupted. It needs about a second at this tangle, and minutes at ten times.
@@ -25,7 +25,7 @@ def crop(
     if sum(map(height, nodes)) <= limit and tangle(graphs, nodes) <= MAX_TANGLE:
         return set(nodes)
     chosen = []
-    for node in nearest(graphs, first):
+    for node in nearest(graphs, first, set(nodes)):
         chosen.append(node)
         if (limit := limit - height(node)) <= 0:
             break
@@ -34,7 +34,9 @@ def crop(
     return set(chosen)
 
 
-def nearest(graphs: Sequence[Graph], first: Iterable[Hashable]) -> Iterator[Hashable]:
+def nearest(
+    graphs: Sequence[Graph], first: Iterable[Hashable], among: Collection[Hashable]
+) -> Iterator[Hashable]:
     """These nodes, then their neighbours along edges in either direction, and so on."""
     waiting = deque(dict.fromkeys(first))
     seen = set(waiting)
@@ -42,9 +44,21 @@ def nearest(graphs: Sequence[Graph], first: Iterable[Hashable]) -> Iterator[Hash
         yield (node := waiting.popleft())
         for graph in (graph for graph in graphs if node in graph):
             for neighbour in (*graph.successors(node), *graph.predecessors(node)):
-                if neighbour not in seen:
+                if neighbour in among and neighbour not in seen:
                     seen.add(neighbour)
                     waiting.append(neighbour)
+
+
+def quiet_trees(sides: Sequence[Side]) -> set[Hashable]:
+    """The nodes of the trees that hang from a row, and in which nothing has changed."""
+    quiet: set[Hashable] = set()
+    for graph in (side.graph for side in sides):
+        for _, root, row in graph.edges(data="row"):
+            if row is not None and not rows(graph, root):
+                tree = {root, *networkx.descendants(graph, root)}
+                if not any(side.touched(node) for side in sides for node in tree):
+                    quiet |= tree
+    return quiet
 
 
 def tangle(graphs: Sequence[Graph], nodes: Collection[Hashable]) -> int:

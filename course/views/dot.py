@@ -1,17 +1,19 @@
 """From a marked graph to Graphviz's DOT language, and from there to an image.
 
-A "before" and an "after" are given the same geometry: each holds, invisibly, whatever only the
-other has. So a block stands at the same spot in both, and a removed one leaves a gap.
+A "before" and an "after" can be given the same geometry: each then holds, invisibly, whatever only
+the other has. So a block stands at the same spot in both, and a removed one leaves a gap.
 """
 
 import os
 import re
+import textwrap
 from collections.abc import Hashable, Sequence
 from functools import cache
 from html import escape
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import graphviz
+import networkx
 import pygraphviz
 
 from course.views.changes import Side, rows, title
@@ -19,8 +21,9 @@ from course.views.text import MARKS
 
 FONT = "DejaVu Sans Mono,Menlo,Consolas,monospace"
 CHARACTER_WIDTH = 7.25  # in points, at the font size of 12
-MAX_ROWS = 24  # of one block
-MAX_WIDTH = 60  # characters in a row
+MAX_ROWS = 32  # of one block
+SHORT_ROWS, CONTEXT = 10, 2  # a longer block can be folded, to so many rows around each change
+MAX_WIDTH, MAX_WRAPS = 60, 20  # characters in a line, and the lines that one row may take
 EDGE_LOOKS = {
     "removed": {"style": "dashed", "penwidth": "2"},
     "added": {"arrowhead": "empty", "penwidth": "2"},
@@ -30,34 +33,40 @@ EDGE_LOOKS = {
 Line = tuple[int | None, str, str]  # a row's index (None for a gap), its text, its marks
 
 
-def to_dot(side: Side, sides: Sequence[Side], shown: Sequence[Hashable], caption: str) -> str:
+def to_dot(
+    side: Side, sides: Sequence[Side], shown: Sequence[Hashable], caption: str, folded: bool
+) -> str:
     """One of the sides as DOT. Nodes are named by their place in `shown`, never by user text."""
     direction = side.graph.graph.get("direction", "LR")
+    ids = {node: index for index, node in enumerate(shown)}
+    backward = _back_edges(side, ids) if direction == "TB" else set()
     dot = graphviz.Digraph(
         graph_attr={
             "rankdir": direction,
             "ordering": "out" if direction == "TB" else "",  # operands stay in their order
             "bgcolor": "white",
-            "pad": "0.1",
-            "nodesep": "0.14",
-            "ranksep": "0.3",
+            "pad": "0.06",
+            "nodesep": "0.14" if direction == "TB" else "0.1",
+            "ranksep": "0.1" if backward else "0.25",
             "fontname": FONT,
             "fontsize": "12",
             "labelloc": "t",
             "labeljust": "l",
         },
         node_attr={"shape": "plain", "fontname": FONT, "fontsize": "12"},
-        edge_attr={"fontname": FONT, "fontsize": "11", "arrowsize": "0.7", "color": "#444444"},
+        edge_attr={"fontname": FONT, "fontsize": "12", "arrowsize": "0.7", "color": "#444444"},
     )
     if caption:
         dot.attr(label=f"<<i>{_text(caption)}</i>>")
-    ids = {node: index for index, node in enumerate(shown)}
-    lines = [{node: _lines(each, node, ids) for node in shown} for each in sides]
+    shown = [node for node in shown if any(node in each.graph for each in sides)]
+    lines = [{node: _lines(each, node, ids, folded) for node in shown} for each in sides]
     own = next(index for index, each in enumerate(sides) if each is side)
     for node in shown:
         titles = [title(each.graph, node) for each in sides if node in each.graph]
         marks = [each.nodes.get(node) for each in sides]
         label = _block(side, node, lines[own][node], [each[node] for each in lines], titles, marks)
+        # A margin keeps an edge that goes round a block from running along its border.
+        label = f"<{_table(label, padding=6 if backward else 0)}>"
         name = f"n{ids[node]}"
         dot.node(name, label, id=name, style="" if node in side.graph else "invis")
     for node in shown:
@@ -69,8 +78,10 @@ def to_dot(side: Side, sides: Sequence[Side], shown: Sequence[Hashable], caption
                 attributes["tailport"] = f"r{port}:e"
             if direction == "LR":
                 attributes["headport"] = "title:w"
-            elif head == ids[node] and (last := len(lines[own][node]) - 1) >= 0:
-                attributes |= {"tailport": f"r{last}:e", "headport": "title:e"}  # bottom to top
+            elif (ids[node], head) in backward:
+                attributes |= {"tailport": "box:s", "headport": "box:n"}
+            elif backward:
+                attributes |= {"tailport": "box", "headport": "box"}
             if label:  # it stands to the right of its edge, and must not touch the next one
                 attributes["label"] = f"<{_text(f'{label}   ')}>"
             dot.edge(f"n{ids[node]}", f"n{head}", **attributes)
@@ -125,24 +136,45 @@ def _text(text: str) -> str:
     return escape(printable).replace("\\", "\\\\").replace(" ", "&#160;").replace("]", "&#93;")
 
 
-def _clip(text: str) -> str:
-    return text if len(text) <= MAX_WIDTH else text[: MAX_WIDTH - 1] + "…"
+def _back_edges(side: Side, ids: dict[Hashable, int]) -> set[tuple[int, int]]:
+    """The edges that close a loop, and so point upwards."""
+    graph = side.graph.subgraph(ids)
+    roots = [node for node in ids if node in graph]
+    drawn = networkx.DiGraph({node: list(graph[node]) for node in roots})
+    finished = {node: time for time, node in enumerate(networkx.dfs_postorder_nodes(drawn))}
+    return {(ids[a], ids[b]) for a, b in drawn.edges if finished[a] <= finished[b]}
 
 
-def _lines(side: Side, node: Hashable, ids: dict[Hashable, int]) -> list[Line]:
-    """A node's rows. A long block shows a stretch of them, from just above the first mark."""
+def _wrap(text: str) -> list[str]:
+    if len(text) <= MAX_WIDTH:
+        return [text]
+    indent = " " * min(20, len(text) - len(text.lstrip()) + 4)
+    return textwrap.wrap(
+        text, MAX_WIDTH, subsequent_indent=indent, max_lines=MAX_WRAPS, placeholder=" …"
+    ) or [""]
+
+
+def _lines(side: Side, node: Hashable, ids: dict[Hashable, int], folded: bool) -> list[Line]:
+    """A node's rows. A long block shows those nearest to its marks and to its two ends."""
     texts = rows(side.graph, node)
     lit = {row for visited, row in side.path if visited == node}
     changes = side.rows.get(node, {})
     marks = changes | {row: f"path {changes.get(row, '')}" for row in lit}
-    first = max(0, min(min(lit or marks, default=0) - 3, len(texts) - MAX_ROWS))
-    stop = min(first + MAX_ROWS, len(texts))
-    edges = side.graph.out_edges(node, data=True) if texts else ()
-    leaving = {data.get("row") for _, head, data in edges if head not in ids}
-    lines: list[Line] = [(None, f"… {first:,} more", "")] if first else []
-    for row in range(first, stop):
-        lines.append((row, _clip(texts[row]) + "…" * (row in leaving), marks.get(row, "")))
-    return lines + ([(None, f"… {len(texts) - stop:,} more", "")] if stop < len(texts) else [])
+    anchors = [*lit, *marks, *side.seams.get(node, [0, len(texts) - 1])]
+    reach = CONTEXT if folded and len(texts) > SHORT_ROWS and node not in side.nodes else MAX_ROWS
+    near = (row + way * far for far in range(reach + 1) for row in anchors for way in (-1, 1))
+    kept = [row for row in dict.fromkeys(near) if 0 <= row < len(texts)][:MAX_ROWS]
+    edges = side.graph.out_edges(node, data="row") if texts else ()
+    leaving = {row for _, head, row in edges if head not in ids and rows(side.graph, head)}
+    lines: list[Line] = []
+    for is_kept, group in groupby(range(len(texts)), set(kept).__contains__):
+        stretch = list(group)
+        if is_kept or len(stretch) == 1:
+            lines += [(r, texts[r] + " …" * (r in leaving), marks.get(r, "")) for r in stretch]
+        else:
+            hidden = next((marks[row] for row in stretch if row in marks), "")
+            lines.append((None, f"… {len(stretch):,} more", hidden))
+    return lines
 
 
 def _block(
@@ -153,13 +185,14 @@ def _block(
     titles: list[str],
     marks: list[str | None],
 ) -> str:
-    """A node's label: a table, padded to the size of its largest version."""
+    """The inside of a node's label: its box, and a gap to the size of its largest version."""
     every_line = [line for version in versions for line in version]
     gutter = 2 if any(marks) or any(mark for _, _, mark in every_line) else 0
     # In a tree, a bare sign before a leaf would read as part of a number.
-    bracketed = not every_line and bool({"added", "removed"} & {*marks})
+    bracketed = not every_line and any(marks)
     gutter += 2 * bracketed
-    width = max(map(len, [*map(_clip, titles), *(text for _, text, _ in every_line)]))
+    texts = [*titles, *(text for _, text, _ in every_line)]
+    width = max(len(line) for text in texts for line in _wrap(text))
     node_mark = side.nodes.get(node, "")
 
     def cell(port: str, text: str, marks: str, fill: str = "white") -> str:
@@ -167,25 +200,29 @@ def _block(
         for mark in marks.split():  # a row can be lit and changed at once
             sign, fill, _ = MARKS[mark]
             signs += sign
-        content = _text(
-            (f"({signs})" if signs and bracketed else signs).ljust(gutter) + text or " "
-        )
+        first, *others = _wrap(text)
+        first = (f"({signs})" if signs and bracketed else signs).ljust(gutter) + first
+        # Lines of one length start at one place, when centred. Padding would make rows taller.
+        padded = (line.ljust(width + gutter) for line in [first, *(" " * gutter + o for o in others)])
+        content = "<br/>".join(_text(line or " ") for line in padded)
         content = f"<b>{content}</b>" if port == "title" else content
         # The width is stated, so that text fits whichever monospaced font the reader has.
-        room = f'width="{(width + gutter) * CHARACTER_WIDTH + 9:.0f}"'
-        return f'<tr><td port="{port}" bgcolor="{fill}" align="left" {room}>{content}</td></tr>'
+        room = f'width="{(width + gutter) * CHARACTER_WIDTH + 6:.0f}" height="15"'
+        return f'<tr><td port="{port}" bgcolor="{fill}" {room}>{content}</td></tr>'
 
-    name = _clip(title(side.graph, node)) if node in side.graph else ""
+    name = title(side.graph, node) if node in side.graph else ""
     visited = any(each == node for each, _ in side.path)
     cells = [cell("title", name, node_mark or "path" * (visited and not lines), "#e8e8e8")]
     for port, (_, text, mark) in enumerate(lines):
         cells.append(cell(f"r{port}", text, mark or node_mark * (node_mark != "changed")))
-    for port in range(len(lines), max(map(len, versions))):
-        # Where edges leave from the bottom of a block, it must be seen to reach that far.
-        style = "" if side.graph.graph.get("direction") == "TB" else ' style="invis"'
-        cells.append(cell(f"r{port}", "", "").replace("<td", f"<td{style}"))
-    table = '<table border="0" cellborder="1" cellspacing="0" cellpadding="2" color="#777777">'
-    return f"<{table}{''.join(cells)}</table>>"
+    gap = [cell(f"r{port}", "", "") for port in range(len(lines), max(map(len, versions)))]
+    box = _table("".join(cells), border=1).replace("<table", '<table port="box"', 1)
+    return f"<tr><td>{box}</td></tr>{''.join(gap)}"
+
+
+def _table(cells: str, border: int = 0, padding: int = 0) -> str:
+    style = f'border="{border}" cellborder="0" cellspacing="0" cellpadding="{padding}"'
+    return f'<table {style} color="#777777">{cells}</table>'
 
 
 def _edges(

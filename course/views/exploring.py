@@ -1,7 +1,8 @@
 """The pass explorer: choose passes, step through what they do, and see whether it is right."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -9,173 +10,170 @@ import ipywidgets
 
 from course.language import Pass
 from course.pipeline import as_passes, name_of, summary_of
-from course.views import text
+from course.views.diffs import diff
 from course.views.languages import language_of
 from course.views.mini.panel import MiniPanel
 from course.views.panel import Panel
+from course.views.pictures import Picture
+from course.views.player import Frame, Place, Player, editor, guarded, ids
 from course.views.plots import sparkline
+from course.views.scenes import focused, scene
 from course.views.steps import Story
-from course.views.viewer import Viewer
-from course.views.widgets import Dashboard, Stepper, editor, guarded
+from course.views.text import Html, preformatted, problem, table
 from course.views.workflows.panel import WorkflowPanel
 
 PANELS: Mapping[str, type[Panel]] = {"workflows": WorkflowPanel, "mini": MiniPanel}
-WINDOW = 48  # steps in the strip and the plots
+NEARBY = 24  # changes on either side of a step in its plots, and in all in the still picture
 
 
-class PassList(ipywidgets.GridBox):  # type: ignore[misc]
-    """A checkbox for each pass, and a button that moves it earlier unless it has to come last."""
-
-    def __init__(
-        self, passes: Sequence[Pass[Any]], last: Sequence[Pass[Any]], changed: Any
-    ) -> None:
-        super().__init__(layout={"grid_template_columns": "repeat(auto-fill, minmax(215px, 1fr))"})
-        self._changed = changed
-        self.rows = [
-            (function, self._row(function, function in last)) for function in [*passes, *last]
-        ]
-        self.children = [row for _, row in self.rows]
-
-    def _row(self, function: Pass[Any], is_last: bool) -> Any:
-        name = name_of(function)
-        box = ipywidgets.Checkbox(True, description=name, indent=False, layout={"width": "auto"})
-        box.tooltip = summary_of(function)
-        tip = f"{name} always runs last" if is_last else f"Run {name} earlier"
-        earlier = ipywidgets.Button(description="↑", tooltip=tip, disabled=is_last)
-        earlier.layout = {"width": "28px", "padding": "0", "flex": "none"}
-        row = ipywidgets.HBox([earlier, box])
-        box.observe(self._changed, "value")
-        earlier.on_click(partial(self._move_earlier, row))
-        return row
-
-    def _move_earlier(self, row: Any, button: Any) -> None:
-        if index := self.children.index(row):
-            self.rows.insert(index - 1, self.rows.pop(index))
-            self.children = [row for _, row in self.rows]
-            self._changed(button)
-
-    def chosen(self) -> list[Pass[Any]]:
-        return [function for function, row in self.rows if row.children[1].value]
-
-
-class Explorer(Dashboard):
-    """All state lives here, so two explorers never share any. Only the open tab is drawn."""
+class Explorer(Player):
+    """Position n shows step n, and position 0 all steps together."""
 
     def __init__(self, subject: object, passes: Iterable[Pass[Any]] | None) -> None:
         super().__init__()
-        self.language = language_of(subject)
-        self.panel = PANELS.get(self.language.name, Panel)(self.language)
-        self.message, self.syntax_error, self.failure, self.strip, self.heading = (
-            ipywidgets.HTML() for _ in range(5)
-        )
-        self.heading.layout.min_height = "80px"
-        passes = self.language.all_passes if passes is None else as_passes(passes)
-        rerun = guarded(self._rerun, self.message)
-        self.passes = PassList(*self.language.stages(passes), rerun)
-        self.panel.offer(passes)
-        self.stepper, self.editor = Stepper(), editor(str(subject))
+        self.language = language = language_of(subject)
+        passes = language.all_passes if passes is None else as_passes(passes)
+        repeated, last = language.stages(passes)
+        self.passes = {_checkbox(function): function for function in [*repeated, *last]}
+        self.movable = len(repeated)
+        self.panel = PANELS.get(language.name, Panel)(language, passes)
+        self.editor, self.syntax_error = editor(str(subject), "program"), ipywidgets.HTML()
+        self.listings = {"Source": str, **language.listings}
+        self.tabs = ["Graph", *self.listings, "Statistics"]
+        self.place = Place(0, "Graph")
         self._open(subject)
-        self.story = Story(self.language, self.program, self.panel.adjust(self.passes.chosen()))
-        self.viewer = Viewer(self.story.picture(self.story.first_wrong()))
-        self.listings = {"Source": str, **self.language.listings}
-        self.pages = {title: ipywidgets.HTML() for title in [*self.listings, "Statistics"]}
-        self.tabs = ipywidgets.Tab(
-            [self.viewer, *self.pages.values()], titles=["Graph", *self.pages]
-        )
-        apply = ipywidgets.Button(description="Apply")  # leaving the editor is what applies it
-        edit = ipywidgets.VBox([self.editor, apply, self.syntax_error])
-        self.children = [
-            *(self.passes, self.stepper, self.strip, self.message, self.failure, self.heading),
-            *(self.tabs, *self.panel.controls),
-            ipywidgets.Accordion([edit], titles=["Edit the program"]),
-        ]
-        self._redraw = guarded(self._show, self.message)
-        self._start()
+        for switch in [*self.passes, *self.panel.switches]:
+            switch.observe(self.guarded(self._run), "value")
         for control in self.panel.inputs:
-            control.observe(self._redraw, "value")
-        for switch in self.panel.switches:
-            switch.observe(rerun, "value")
-        self.tabs.observe(self._redraw, "selected_index")
-        self.editor.observe(guarded(self._edit, self.syntax_error), "value")
-
-    def still(self) -> text.Html:
-        return self.story.storyboard()
+            control.observe(self.guarded(self.publish), "value")
+        edit = guarded(lambda: self._open(self.editor.value), self.syntax_error)
+        self.editor.observe(edit, "value")
 
     def _open(self, subject: object) -> None:
         self.program = self.panel.open(subject)
-        self._statistics = lru_cache(WINDOW + 1)(self.panel.statistics)
+        self._statistics = lru_cache(4 * NEARBY)(self.panel.statistics)
+        self._run()
 
-    def _edit(self) -> None:
-        self._open(self.panel.parse(self.editor.value))
-        self._rerun()
+    def _run(self) -> None:
+        """Open a new run on the first step that went wrong, or else on the step that was open."""
+        was = self.story.title(self.place.position) if self.link.run else None
+        passes = self.panel.adjust([function for box, function in self.passes.items() if box.value])
+        self.story = story = Story(self.language, self.program, passes, hurried=bool(was))
+        same = (p for p in range(len(story.steps) + 1) if story.title(p) == was)
+        self.positions = sorted({0, *story.changes(), story.first_wrong()})
+        self.place = Place(story.first_wrong() or next(same, 0), self.place.tab)
+        self.publish()
 
-    def _rerun(self) -> None:
-        passes = self.panel.adjust(self.passes.chosen())
-        self.story = Story(self.language, self.program, passes, hurried=True)
-        self.stepper.slider.unobserve(self._redraw, "value")
-        self._start()
+    def publish(self) -> None:
+        self._picture = lru_cache(2 * NEARBY)(self._draw)
+        super().publish()
+        self.panel.show(*self.story.programs(self.place.position))
 
-    def _start(self) -> None:
-        """Open a new run, on the first step that went wrong if one did."""
-        slider = self.stepper.slider
-        slider.max = len(self.story.steps)
-        slider.value = self.story.first_wrong()
-        slider.observe(self._redraw, "value")
-        self.failure.value = text.problem(self.story.error) if self.story.error else ""
-        self._show()
+    def act(self, action: str, value: Any) -> None:
+        if action == "show":
+            self.panel.show(*self.story.programs(self.place.position))
+        else:  # "move": the pass with this checkbox runs one place earlier
+            rows, index = list(self.passes.items()), ids(list(self.passes)).index(value)
+            if 0 < index < self.movable:
+                rows.insert(index - 1, rows.pop(index))
+                self.passes = dict(rows)
+                self._run()
 
-    def _show(self) -> None:
-        position = self.stepper.slider.value
-        before, after = self.story.programs(position)
-        picture = self.story.picture(position, self.panel.show(before, after))
-        title = self.tabs.titles[self.tabs.selected_index]
-        if title == "Graph":
-            self.viewer.show(picture)
-        elif title == "Statistics":
-            self.pages[title].value = self._statistics_table(position)
-        else:
-            listing = self.listings[title]
-            self.pages[title].value = text.diff(listing(before), listing(after))
-        self.heading.value = picture.heading.html
-        self.strip.value = self._strip(position)
+    def furniture(self) -> dict[str, Any]:
+        drawers = {"Edit the program": [self.editor, self.syntax_error], **self.panel.drawers}
+        return {
+            "steps": list(self._steps()),
+            "tabs": self.tabs,
+            "drawers": {title: ids(widgets) for title, widgets in drawers.items()},
+        }
 
-    def _window(self, position: int) -> range:
-        """The positions of the steps near this one."""
-        first = max(1, min(position - WINDOW // 2, len(self.story.steps) - WINDOW + 1))
-        return range(first, min(first + WINDOW, len(self.story.steps) + 1))
+    def _steps(self) -> Iterator[dict[str, Any]]:
+        """The rows of the list: every pass with its first step, and the later steps that matter."""
+        story, boxes = self.story, list(self.passes)
+        ticked = [box for box in boxes if box.value]
+        added = len(story.passes) - len(ticked)
+        repeated = len(self.language.stages(story.passes)[0])
+        once = [p for p, s in enumerate(story.steps, 1) if s.function in self.language.last_passes]
+        first_round = range(1, min(repeated, len(story.steps)) + 1)
+        positions = dict(zip(ticked, first_round[added:], strict=False))
+        positions |= dict(zip(ticked[repeated - added :], once, strict=False))
 
-    def _strip(self, position: int) -> str:
-        """A chip for each step: its badge's sign if it changed the program, and a dot if not."""
-        chips, last_round = [], 0
-        for index in self._window(position):
-            step, judgement = self.story.steps[index - 1], self.story.judgements.get(index)
-            sign, fill = text.BADGES[judgement.status] if judgement else ("…", "#595959")
-            style = f"background:{fill};color:#fff" if step.changed else "border:1px solid #999"
-            style += (
-                ";display:inline-block;width:18px;line-height:18px;margin:2px;text-align:center"
-            )
-            style += ";outline:3px solid #e69f00" * (index == position)
-            tip = escape(f"{index}: {step.name}" + ", no change" * (not step.changed))
-            tip += ", judged when you step to it" * (step.changed and not judgement)
-            chips += [f" round&nbsp;{step.round}&nbsp;"] * (step.round != last_round)
-            chips += [f'<span title="{tip}" style="{style}">{sign if step.changed else "·"}</span>']
-            last_round = step.round
-        return "".join(chips) + " &nbsp;(·&nbsp;is&nbsp;no&nbsp;change)" * bool(chips)
+        def step_row(position: int) -> dict[str, Any]:
+            step = story.steps[position - 1]
+            row = {"group": f"Round {step.round}", "name": step.name, "position": position}
+            return row | {"status": story.status(position), "tip": summary_of(step.function)}
+
+        def pass_row(box: Any, group: str) -> dict[str, Any]:
+            row = {"name": box.description, "status": "not run" if box.value else "off"}
+            row |= step_row(positions[box]) if box in positions else {}
+            movable = box in boxes[1 : self.movable]
+            return row | {"group": group, "box": box.model_id, "movable": movable}
+
+        yield {"group": "", "name": story.title(0), "position": 0, "status": story.status(0)}
+        yield from map(step_row, first_round[:added])
+        yield from (pass_row(box, "Round 1") for box in boxes[: self.movable])
+        yield from (step_row(p) for p in self.positions if p > repeated and p not in once)
+        yield from (pass_row(box, "At the end") for box in boxes[self.movable :])
+
+    def _draw(self, position: int) -> Picture:
+        before, after = map(self.panel.path, self.story.programs(position))
+        picture = self.story.picture(position, (before, after))
+        return replace(picture, close_up=True, captioned=False)
+
+    def frame(self, place: Place) -> Frame:
+        story, picture = self.story, self._picture(place.position)
+        notes = story.notes(place.position)
+        heading = picture.heading.html + (problem(story.error) if story.error else "")
+        frame = Frame(heading, notes=notes and preformatted(notes))
+        frame = replace(frame, status=story.status(place.position))
+        if place.tab == "Graph":
+            return replace(frame, scene=scene(focused(picture, place.around)))
+        if place.tab == "Statistics":
+            return replace(frame, page=self._statistics_table(place.position))
+        before, after = map(self.listings[place.tab], story.programs(place.position))
+        return replace(frame, page=diff(before, after))
+
+    def places(self) -> Iterator[Place]:
+        """The steps that change something, then their other functions and changes, then the rest."""
+        yield from (Place(position, tab) for tab in self.tabs for position in self.positions)
+        for position in self.positions:
+            picture = self._picture(position)
+            seen, functions = set(picture.shown), {picture.function(picture.centre), ""}
+            for node in [*picture.changes, *picture.nodes]:
+                is_new = picture.function(node) not in functions
+                if node not in seen and (is_new or picture.touched(node)):
+                    yield Place(position, "Graph", repr(node))
+                    seen |= set(replace(picture, focus=node).shown)
+                    functions.add(picture.function(node))
+        idle = [row["position"] for row in self._steps() if row["status"] == "no change"]
+        yield from (Place(position, tab) for tab in self.tabs for position in idle)
 
     def _statistics_table(self, position: int) -> str:
-        window = self._window(position)
-        first = self.story.programs(window.start)[0] if window else self.program
-        series = [
-            self._statistics(p) for p in [first, *(self.story.programs(i)[1] for i in window)]
-        ]
+        here = sum(each <= position for each in self.positions) - 1
+        nearby = self.positions[max(0, here - NEARBY) : here + NEARBY]
+        programs = [self.story.programs(p)[1] if p else self.program for p in nearby]
+        series = [self._statistics(program) for program in programs]
         before, after = map(self._statistics, self.story.programs(position))
-        here = position - window.start + 1 if position else len(window)
         rows = []
         for name in before:
-            plot = sparkline([values[name] for values in series], here)
+            plot = sparkline([each[name] for each in series], min(here, NEARBY) if position else -1)
             rows.append([name, f"{before[name]:,g}", f"{after[name]:,g}", plot])
-        steps = f"over steps {window.start - 1} to {window.stop - 1}"
-        return text.table(["", "before", "after", steps], rows).html
+        return table(["", "before", "after", "from change to change"], rows).html
+
+    def still(self) -> Html:
+        """The picture that it opens on, and each change in words."""
+        story, opening = self.story, replace(self._picture(self.place.position), captioned=True)
+        pictures = [self._picture(position) for position in self.positions[: NEARBY + 1]]
+        lines = [picture.heading.text.partition("\n")[0] for picture in pictures[1:]]
+        lines += ["…"] * (len(self.positions) > len(pictures))
+        html = problem(story.error) * bool(story.error) + opening._repr_html_()
+        html += f"<ol>{''.join(f'<li>{escape(line)}</li>' for line in lines)}</ol>"
+        text = [story.error, *map(repr, pictures), story.notes(0)]
+        return Html(html, "\n".join(filter(None, text)))
+
+
+def _checkbox(function: Pass[Any]) -> Any:
+    return ipywidgets.Checkbox(True, description=name_of(function), indent=False)
 
 
 def explorer(program: object, passes: Iterable[Pass[Any]] | None = None) -> Explorer:

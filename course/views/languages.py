@@ -1,11 +1,14 @@
 """From a program to its language."""
 
-import sys
+from importlib import import_module
 from typing import Any
 
 from course.errors import CourseError
 from course.language import Language
 from course.workflows.syntax import Puzzle
+
+# Each has a record `LANGUAGE`, and is imported only if the program is of none before it.
+MODULES = ("course.workflows.optimizer", "course.art", "course.mini", "course.bytecode")
 
 
 def program_of(value: object) -> object:
@@ -14,11 +17,9 @@ def program_of(value: object) -> object:
 
 
 def language_of(value: object) -> Language[Any]:
-    """The record `LANGUAGE` of the package in which the program's class is defined."""
-    program = program_of(value)
-    package = sys.modules.get(type(program).__module__.rpartition(".")[0])
-    language = getattr(package, "LANGUAGE", None)
-    if isinstance(language, Language) and isinstance(program, language.program_type):
-        return language
+    for module in MODULES:
+        language: Language[Any] = import_module(module).LANGUAGE
+        if isinstance(program_of(value), language.program_type):
+            return language
     advice = "; parse it first" if isinstance(value, str) else ""
     raise CourseError(f"expected a program, not a {type(value).__name__}{advice}")

@@ -9,31 +9,27 @@ from course.language import Language, Pass, Path
 class Panel:
     """The inputs of a program, and the controls that use them."""
 
-    controls: Sequence[Any] = ()  # widgets to show under the picture
+    drawers: Mapping[str, Sequence[Any]] = {}  # widgets, by the button that shows them
     inputs: Sequence[Any] = ()  # those of them whose value changes the picture
     switches: Sequence[Any] = ()  # those of them whose value changes the passes
 
-    def __init__(self, language: Language[Any]) -> None:
+    def __init__(self, language: Language[Any], passes: Sequence[Pass[Any]]) -> None:
         self.language = language
 
-    def offer(self, passes: Sequence[Pass[Any]]) -> None:
-        """Take note of all the passes that the explorer was given."""
-
     def adjust(self, passes: Sequence[Pass[Any]]) -> Sequence[Pass[Any]]:
-        """The passes to run, given those that are ticked."""
+        """The passes to run, given those that are ticked. Any that it adds come first."""
         return passes
 
     def open(self, subject: object) -> Any:
-        """Take note of what the explorer was given, and return the program in it."""
-        return subject
+        """The program in what the explorer was given, or in the text of its editor."""
+        return self.language.parse(subject) if isinstance(subject, str) else subject
 
-    def parse(self, text: str) -> object:
-        """What to `open` for the text in the editor."""
-        return self.language.parse(text)
+    def show(self, before: Any, after: Any) -> None:
+        """Take note of the step in view."""
 
-    def show(self, before: Any, after: Any) -> tuple[Path, Path]:
-        """Take note of the step in view, and return the paths to light in it."""
-        return (), ()
+    def path(self, program: Any) -> Path:
+        """The path to light in a program."""
+        return ()
 
     def statistics(self, program: Any) -> Mapping[str, float]:
         return self.language.statistics(program)

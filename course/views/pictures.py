@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from html import escape
+from itertools import chain
 from typing import Any
 
 import networkx
@@ -16,8 +17,9 @@ from course.errors import CourseError, did_you_mean, plural, require_whole
 from course.language import Graph, Judgement, Path
 from course.source import write_new
 from course.views import dot
-from course.views.changes import Side, mark_changes, nouns, rows, title
-from course.views.cropping import crop
+from course.views.changes import Side, function, mark_changes, nouns, rows, title
+from course.views.summaries import summary_of_changes
+from course.views.cropping import crop, quiet_trees
 from course.views.languages import language_of, program_of
 from course.views.text import Html, badge, image, without_maths
 
@@ -34,6 +36,7 @@ class Picture:
     focus: Hashable | None = None
     limit: int = LIMIT
     captioned: bool = True
+    close_up: bool = False  # one function, with less of what has not changed
 
     def __post_init__(self) -> None:
         require_whole("the number of lines", self.limit, 1, MAX_LIMIT)
@@ -41,6 +44,23 @@ class Picture:
     @cached_property
     def nodes(self) -> list[Hashable]:
         return list(dict.fromkeys(node for side in self.sides for node in side.graph))
+
+    def touched(self, node: Hashable) -> bool:
+        return any(side.touched(node) for side in self.sides)
+
+    @cached_property
+    def changes(self) -> list[Hashable]:
+        """The nodes with a mark: first in functions that both sides have, and lines before trees."""
+        functions = [{function(side.graph, node) for node in side.graph} for side in self.sides]
+
+        def rank(node: Hashable) -> tuple[bool, bool]:
+            is_bare = not any(rows(side.graph, node) for side in self.sides)
+            return not all(self.function(node) in each for each in functions), is_bare
+
+        return sorted(filter(self.touched, self.nodes), key=rank)
+
+    def function(self, node: Hashable) -> str:
+        return next((function(side.graph, node) for side in self.sides if node in side.graph), "")
 
     @cached_property
     def centre(self) -> Hashable:
@@ -51,23 +71,34 @@ class Picture:
             if old != new:
                 return old[0]
         lit = [node for side in self.sides for node, _ in side.path]
-        changed = (n for n in [*lit, *self.nodes] if any(side.touched(n) for side in self.sides))
-        return next(changed, self.sides[0].graph.graph.get("entry", next(iter(self.nodes), None)))
+        entry = self.sides[0].graph.graph.get("entry", next(iter(self.nodes), None))
+        in_functions = (n for n in self.nodes if self.close_up and self.function(n))
+        return next(chain(filter(self.touched, lit), lit[-1:], self.changes, in_functions), entry)
+
+    @cached_property
+    def scope(self) -> list[Hashable]:
+        """The nodes to draw, if there is room."""
+        if not self.close_up:
+            return self.nodes
+        quiet = quiet_trees(self.sides) if self.changes else set()
+        quiet = set() if self.centre in quiet else quiet
+        here = self.function(self.centre)
+        return [node for node in self.nodes if self.function(node) == here and node not in quiet]
 
     @cached_property
     def shown(self) -> list[Hashable]:
         """The nodes that fit, in the program's own order. Paths come first, then neighbours."""
         lit = [node for side in self.sides for node, _ in side.path if self.focus is None]
         graphs = [side.graph for side in self.sides]
-        chosen = crop(graphs, self.nodes, [self.centre, *lit], self.limit)
+        chosen = crop(graphs, self.scope, [self.centre, *lit], self.limit)
         return [node for node in self.nodes if node in chosen]
 
     @property
     def note(self) -> str:
         """Says so if only a part is shown."""
-        if len(self.shown) == len(self.nodes):
+        if len(self.shown) == len(self.scope):
             return ""
-        total = plural(len(self.nodes), nouns(self.sides[0].graph)[0])
+        total = plural(len(self.scope), nouns(self.sides[0].graph)[0])
         return f"({len(self.shown)} of {total}, around {self.title(self.centre)})"
 
     def caption(self, side: Side) -> str:
@@ -77,9 +108,28 @@ class Picture:
         return next(title(side.graph, node) for side in self.sides if node in side.graph)
 
     @cached_property
+    def aligned(self) -> bool:
+        """Whether each block has the same spot on both sides, which leaves gaps where they differ.
+
+        Gaps would part a block from the edges under it, and many would leave a side nearly empty.
+        """
+        heights = [
+            [(node in side.graph) + len(rows(side.graph, node)) for side in self.sides]
+            for node in self.shown
+        ]
+        across = self.sides[0].graph.graph.get("direction", "LR") == "LR"
+        return across and sum(map(min, heights)) >= 0.75 * sum(map(max, heights))
+
+    @cached_property
     def dots(self) -> list[str]:
         return [
-            dot.to_dot(side, self.sides, self.shown, self.caption(side) if self.captioned else "")
+            dot.to_dot(
+                side,
+                self.sides if self.aligned else [side],
+                self.shown,
+                caption=self.caption(side) if self.captioned else "",
+                folded=self.close_up and bool(self.changes),
+            )
             for side in self.sides
         ]
 
@@ -128,18 +178,19 @@ class Picture:
 
     def _repr_html_(self) -> str:
         # Two sides share a row, unless that would make their text too small.
-        percent = 49 if len(self.sides) == 2 and dot.size(self.svgs[0])[0] < 640 else 100
+        widest = max(dot.size(svg)[0] for svg in self.svgs)
+        percent = 49 if len(self.sides) == 2 and widest < 640 else 100
         pairs = zip(self.svgs, self.alts, strict=True)
         images = (image(svg.encode(), "svg+xml", alt, percent) for svg, alt in pairs)
         return without_maths(self.heading.html + " ".join(images))
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """With a kernel at hand, a picture that was cut down can be moved about in."""
+        """A picture that was cut down can be moved about in."""
         if not self.note:
             return {}
-        from course.views.viewer import live  # which builds on this module
+        from course.views.scenes import Roaming  # which builds on this module
 
-        return {**live(self)._repr_mimebundle_(**options), "text/plain": repr(self)}
+        return Roaming(self)._repr_mimebundle_(**options)
 
     def __repr__(self) -> str:
         """A summary with a digest, by which a notebook's test sees that the picture changed."""
@@ -199,15 +250,16 @@ def comparison(
     summary: str = "",
     paths: tuple[Path, Path] = ((), ()),
 ) -> Picture:
-    """Two graphs under a heading. The judgement's paths are lit, or failing those `paths`."""
-    old_path, new_path = judgement.paths if any(judgement.paths) else paths
+    """Two graphs under a heading. `paths` are lit, or failing those the judgement's."""
+    old_path, new_path = paths if any(paths) else judgement.paths
     sides = [Side(before, old_path, "before"), Side(after, new_path, "after")]
-    sentence = mark_changes(*sides)
+    mark_changes(*sides)
+    sentence = summary_of_changes(*sides)
     html = [f"<b>{escape(name)}</b> <i>{escape(summary)}</i>"] if name else []
     html += [escape(sentence), badge(judgement)]
     text = [f"{name}: {sentence}" if name else sentence, repr(judgement)]
-    if any(judgement.paths):
+    if any(judgement.paths) and not any(paths):
         text.append(f"Its path was {sides[0].route()}, and is now {sides[1].route()}.")
         html[-1] += ". " + escape(text[-1])
-    heading = f'<div style="line-height:1.6;margin:6px 0">{"<br>".join(html)}</div>'
+    heading = f'<div class="verdict" style="line-height:1.6;margin:6px 0">{"<br>".join(html)}</div>'
     return Picture(sides, Html(heading, "\n".join(text)))

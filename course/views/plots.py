@@ -45,14 +45,14 @@ def bar_chart(
 
 
 def sparkline(values: Sequence[float], current: int) -> Html:
-    """A small plot from zero, with a dot on one value. Plain SVG, as it must follow a slider."""
+    """A small plot from zero, with a dot on one value. Plain SVG, as it must be quick."""
     top, last = max(values) or 1, max(1, len(values) - 1)
-    points = [(8 + 404 * i / last, 70 - 62 * value / top) for i, value in enumerate(values)]
+    points = [(8 + 284 * i / last, 44 - 36 * value / top) for i, value in enumerate(values)]
     line = " ".join(f"{x:.0f},{y:.0f}" for x, y in points)
     alt = ", ".join(f"{value:g}" for value in values)
     return Html(
-        f'<svg width="420" height="76" role="img" aria-label="{alt}" style="background:white">'
-        f'<polygon points="8,70 {line} {points[-1][0]:.0f},70" fill="#cfe6f7" stroke="{BLUE}"/>'
+        f'<svg width="300" height="50" role="img" aria-label="{alt}" style="background:white">'
+        f'<polygon points="8,44 {line} {points[-1][0]:.0f},44" fill="#cfe6f7" stroke="{BLUE}"/>'
         f'<circle cx="{points[current][0]:.0f}" cy="{points[current][1]:.0f}" r="5" '
         f'fill="{ORANGE}" stroke="black"/></svg>',
         alt,

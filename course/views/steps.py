@@ -12,16 +12,16 @@ from course.errors import CourseError, listed, plural
 from course.guard import time_limit
 from course.language import Judgement, Language, Pass, Path
 from course.views import dot
+from course.views.changes import Side
 from course.views.languages import language_of, program_of
 from course.views.pictures import Picture, comparison
 from course.views.text import Html, preformatted, problem
 
 RUN_SECONDS = 10  # for all the passes together
 JUDGE_SECONDS = 2  # for judging steps ahead of time; the rest are judged when they are shown
-HURRIED_SECONDS = 0.03  # the same after a click, provided that the final result is right
 MAX_FRAMES = 12  # in a storyboard
 OPEN_HEIGHT = 2_000  # in pixels, of the frames of a storyboard that show at first
-MAX_NOTES = 200  # under one heading
+MAX_NOTES = 200  # of one step
 
 
 class Story:
@@ -48,14 +48,11 @@ class Story:
             self.error = str(error)
         self.judgements: dict[int, Judgement] = {}
         self.graph = lru_cache(4)(language.graph)
-        self._judge_ahead(hurried)
+        if not (hurried and self.judgement(0).status in ("proved", "tested")):
+            self._judge_ahead()  # after a click, only to find which step went wrong
 
-    def _judge_ahead(self, hurried: bool) -> None:
-        start = time.monotonic()
-        seems_right = (
-            hurried and not self.error and self.judgement(0).status in ("proved", "tested")
-        )
-        deadline = start + (HURRIED_SECONDS if seems_right else JUDGE_SECONDS)
+    def _judge_ahead(self) -> None:
+        deadline = time.monotonic() + JUDGE_SECONDS
         for position in self.changes():
             if time.monotonic() < deadline:
                 self.judgement(position)
@@ -69,15 +66,29 @@ class Story:
             return self.program, self.steps[-1].after if self.steps else self.program
         return self.steps[position - 1].before, self.steps[position - 1].after
 
+    def title(self, position: int) -> str:
+        if position == 0:
+            return "All steps together"
+        return f"Round {self.steps[position - 1].round}: {self.steps[position - 1].name}"
+
+    def failed(self, position: int) -> bool:
+        """Whether this step gave no program, or for position 0, whether the run was cut short."""
+        return self.crashed and position == len(self.steps) if position else bool(self.error)
+
     def judgement(self, position: int) -> Judgement:
+        if self.failed(position):
+            return Judgement("not decided", "the passes failed, so there is no result to judge")
         if position not in self.judgements:
-            failed = self.crashed and position == len(self.steps)
-            self.judgements[position] = (
-                Judgement("not decided", "the pass gave no program to judge")
-                if failed
-                else self.language.judge(*self.programs(position))
-            )
+            self.judgements[position] = self.language.judge(*self.programs(position))
         return self.judgements[position]
+
+    def status(self, position: int) -> str:
+        """What is known of a step so far, in a word or two."""
+        if self.failed(position):
+            return "failed"
+        if position and not self.steps[position - 1].changed:
+            return "no change"
+        return self.judgements[position].status if position in self.judgements else "not judged"
 
     def first_wrong(self) -> int:
         """The position of the first refuted step, else of the last before an error, else 0."""
@@ -85,20 +96,23 @@ class Story:
         return min(refuted, default=len(self.steps) if self.error else 0)
 
     def picture(self, position: int, paths: tuple[Path, Path] = ((), ())) -> Picture:
-        if position == 0:
-            name = "All steps together"
-            summary = f"{len(self.changes())} of {plural(len(self.steps), 'step')} made a change."
-        else:
-            step = self.steps[position - 1]
-            name, summary = f"Round {step.round}: {step.name}", pipeline.summary_of(step.function)
         before, after = map(self.graph, self.programs(position))
-        picture = comparison(before, after, self.judgement(position), name, summary, paths)
-        return replace(picture, heading=_with_notes(picture.heading, self.notes(position)))
+        if position == 0:
+            summary = f"{len(self.changes())} of {plural(len(self.steps), 'step')} made a change."
+        elif self.failed(position):
+            words = f"{self.title(position)} failed on this program."
+            return Picture([Side(before, paths[0])], Html(f"<b>{escape(words)}</b>", words))
+        else:
+            summary = pipeline.summary_of(self.steps[position - 1].function)
+        judgement = self.judgement(position)
+        return comparison(before, after, judgement, self.title(position), summary, paths)
 
-    def notes(self, position: int) -> list[str]:
+    def notes(self, position: int) -> str:
         """What the pass of this step, or the passes of all, have to say of their work."""
         steps = self.steps[position - 1 : position] if position else self.steps
-        return [note for step in steps for note in step.notes]
+        notes = [note for step in steps for note in step.notes]
+        more = len(notes) - MAX_NOTES
+        return "\n".join(notes[:MAX_NOTES] + [f"… and {more:,} more"] * (more > 0))
 
     def storyboard(self) -> Html:
         """A before and after of every step that changed something, or of each pass's first."""
@@ -107,7 +121,7 @@ class Story:
         chosen = changes
         if len(changes) > MAX_FRAMES or self.picture(0).note:
             chosen = sorted({*firsts.values(), self.first_wrong()} - {0})
-        pictures = [self.picture(position) for position in chosen or [0]]
+        pictures = [_with_notes(self.picture(p), self.notes(p)) for p in chosen or [0]]
         remarks = []
         if left_out := len(set(changes) - set(chosen)):
             remarks.append(f"Not shown: {plural(left_out, 'later step')} of the same passes.")
@@ -132,13 +146,10 @@ def _frames(pictures: Iterable[Picture]) -> Iterator[str]:
         yield frame
 
 
-def _with_notes(heading: Html, notes: list[str]) -> Html:
-    if not notes:
-        return heading
-    more = len(notes) - MAX_NOTES
-    text = "\n".join(notes[:MAX_NOTES] + [f"… and {more:,} more"] * (more > 0))
-    box = f'<div style="max-height:130px;overflow:auto" tabindex="0">{preformatted(text)}</div>'
-    return Html(heading.html + box, f"{heading.text}\n{text}")
+def _with_notes(picture: Picture, notes: str) -> Picture:
+    box = f'<div style="max-height:130px;overflow:auto" tabindex="0">{preformatted(notes)}</div>'
+    heading = Html(picture.heading.html + box, f"{picture.heading.text}\n{notes}")
+    return replace(picture, heading=heading) if notes else picture
 
 
 def storyboard(program: object, passes: Iterable[Pass[Any]] | None = None) -> Html:

@@ -1,15 +1,12 @@
 """Text for notebooks: listings, diffs, tables and badges. Whatever goes into HTML is escaped."""
 
 import base64
-import difflib
 import inspect
-import operator
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
-from itertools import takewhile
 from typing import Any
 
 from course.errors import CourseError
@@ -28,7 +25,6 @@ BADGES = {
     "refuted": ("✗", "#a33c00"),
     "not decided": ("?", "#595959"),
 }
-MAX_LISTING_LINES = 3_000
 
 
 def without_maths(html: str) -> str:
@@ -79,9 +75,13 @@ def source_of(*definitions: Any) -> Markdown:
     return listing("\n\n".join(sources), "python")
 
 
+def data_url(data: bytes, kind: str) -> str:
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+
+
 def image(data: bytes, kind: str, alt: str, percent: int = 100) -> str:
     """An image tag, which, unlike inline SVG, shows in a notebook that is not trusted yet."""
-    source = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+    source = data_url(data, f"image/{kind}")
     style = f"max-width:{percent}%;display:inline-block;margin:0;vertical-align:top"
     return f'<img src="{source}" alt="{escape(alt)}" style="{style}">'
 
@@ -107,34 +107,24 @@ def badge(judgement: Judgement) -> str:
 
 def marked(text: str, mark: str) -> str:
     """Text on the fill of a mark, after its sign."""
+    return marked_html(escape(text), mark)
+
+
+def marked_html(html: str, mark: str) -> str:
     sign, fill, _ = MARKS[mark]
-    return f'<span style="background:{fill};color:#000">{sign} {escape(text)}</span>'
+    return f'<span class="{mark}" style="background:{fill};color:#000">{sign} {html}</span>'
 
 
-def diff(before: str, after: str) -> str:
-    """The new text with what was removed and added. Of a long text, only what is near a change."""
-    old, new = before.splitlines(), after.splitlines()
-    whole = len(old) < 150 or old == new
-    # Comparing takes quadratic time, so only a stretch is compared, from near the first change.
-    same = sum(1 for _ in takewhile(bool, map(operator.eq, old, new)))
-    first = 0 if whole else max(0, same - 3)
-    left_out = max(len(old), len(new)) - first - MAX_LISTING_LINES
-    old, new = (text[first : first + MAX_LISTING_LINES] for text in (old, new))
-    matcher = difflib.SequenceMatcher(None, old, new)
-    lines = []
-    for group in [matcher.get_opcodes()] if whole else matcher.get_grouped_opcodes():
-        lines += [] if whole else [f"  … line {first + group[0][3] + 1}"]
-        for tag, old_start, old_stop, new_start, new_stop in group:
-            if tag == "equal":
-                lines += [f"  {escape(line)}" for line in new[new_start:new_stop]]
-            elif left_out > 0 and new_start > 3 and new_stop == len(new):
-                break  # this difference may be only an effect of where the stretch was cut off
-            else:
-                lines += [marked(line, "removed") for line in old[old_start:old_stop]]
-                lines += [marked(line, "added") for line in new[new_start:new_stop]]
-    lines += [f"  … and {left_out:,} more lines, not compared"] * (left_out > 0)
-    style = "line-height:1.35;margin:0;max-height:430px;overflow:auto"
-    return f'<pre style="{style}">' + "\n".join(lines) + "</pre>"
+def card(title: str, html: str) -> str:
+    """Preformatted lines in a box with a title."""
+    box = "border:1px solid #999;padding:2px 8px;min-width:110px;max-width:100%"
+    lines = "line-height:1.35;margin:0;max-height:330px;overflow:auto;white-space:pre"
+    return f'<div style="{box}"><b>{escape(title)}</b><pre style="{lines}">{html}</pre></div>'
+
+
+def columns(parts: Iterable[str]) -> str:
+    style = "display:flex;flex-wrap:wrap;align-items:start;gap:6px"
+    return f'<div style="{style}">{"".join(parts)}</div>'
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Html:

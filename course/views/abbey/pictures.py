@@ -91,7 +91,7 @@ def lanes(steps: Sequence[Step]) -> list[list[Step]]:
 def draw_timeline(run: Run, monks: int) -> Html:
     """What each monk does in each tick of a run that was traced with so many monks.
 
-    Plain SVG, as it must follow a slider.
+    Plain SVG, as one is drawn for each number of monks.
     """
     run = _require_run(run)
     critical = {step.number for step in _critical_path(run)}
@@ -102,14 +102,14 @@ def draw_timeline(run: Run, monks: int) -> Html:
         raise LimitError(f"a timeline of this run has from {len(rows)} to {MAX_LANES} monks")
     names = dict.fromkeys(step.task.name for step in run.steps)
     fills, scale = dict(zip(names, cycle(FILLS))), WIDTH / run.ticks
-    short, parts = {name: _shortened(name, names) for name in names}, []
+    parts = []
     for monk in range(monks):
         lane = rows[monk] if monk < len(rows) else []
         top = 6 + ROW * monk
         parts += [_text(4, top, f"monk {monk + 1}"), _box(LEFT, top, WIDTH, "#f6f6f6")]
         for task, first, length in _stretches(lane):
             left, width = LEFT + scale * (first - 1), scale * length
-            labels = repr(task), task.name, short[task.name]
+            labels = repr(task), task.name  # a bar too short for either has only its colour
             label = next((label for label in labels if 7.3 * len(label) + 3 <= width), "")
             parts += [_box(left, top, width, fills[task.name]), _text(left + 2, top, label)]
         lit = [step for step in lane if step.number in critical]
@@ -143,13 +143,6 @@ def _stretches(lane: Sequence[Step]) -> Iterable[tuple[Task, int, int]]:
     for (task, _), group in groupby(enumerate(lane), lambda p: (p[1].task, p[1].tick - p[0])):
         ticks = [step.tick for _, step in group]
         yield task, ticks[0], len(ticks)
-
-
-def _shortened(name: str, names: Iterable[str]) -> str:
-    """As few of its first letters as tell a name from the others."""
-    others = [other for other in names if other != name]
-    starts = (name[:length] for length in range(1, len(name)))
-    return next((s for s in starts if not any(other.startswith(s) for other in others)), name)
 
 
 def _box(left: float, top: float, width: float, fill: str, height: int = ROW - 4) -> str:

@@ -3,12 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-import ipywidgets
-
 from course.errors import CourseError, LimitError, brief, require_whole
 from course.views.abbey.pictures import FILLS, svg_image
-from course.views.text import Html
-from course.views.widgets import Dashboard, Stepper, guarded
+from course.views.player import Frame, Place, Player
+from course.views.text import Html, columns
 
 MAX_DISKS = 12
 MAX_MOVES = 10_000
@@ -38,7 +36,7 @@ def positions(moves: Sequence[Move], disks: int) -> list[Position]:
     return found
 
 
-class Pegs(Dashboard):
+class Pegs(Player):
     """Position n shows the pegs after n moves."""
 
     def __init__(self, moves: Sequence[Move], disks: int | None) -> None:
@@ -48,28 +46,20 @@ class Pegs(Dashboard):
         self.moves, self.disks = moves, require_whole("the number of disks", disks, 0, MAX_DISKS)
         if len(moves) > MAX_MOVES:
             raise LimitError(f"at most {MAX_MOVES:,} moves can be shown")
-        self.positions = positions(moves, self.disks)
-        self.play = ipywidgets.Play(max=len(moves), interval=650, show_repeat=False)
-        self.stepper = Stepper(len(moves), [self.play])
-        self.picture, self.message = ipywidgets.HTML(), ipywidgets.HTML()
-        super().__init__([self.stepper, self.message, self.picture])
-        ipywidgets.jslink((self.play, "value"), (self.stepper.slider, "value"))
-        self.stepper.slider.observe(guarded(self._show, self.message), "value")
-        self._shown = 0
-        self._show()
+        super().__init__(range(len(moves) + 1))
+        self.pegs = positions(moves, self.disks)
+        self.publish()
 
-    def _show(self) -> None:
-        count = self.stepper.slider.value
-        self.picture.value = self.frame(count, spacing=180, animated=count == self._shown + 1)
-        self._shown = count
+    def frame(self, place: Place) -> Frame:
+        return Frame(page=self.picture(place.position, spacing=180, animated=place.position > 0))
 
     def caption(self, count: int) -> str:
         move = " to ".join(self.moves[count - 1]) if count else ""
         return f"move {count:,} of {len(self.moves):,}: {move}" if count else "the start"
 
-    def frame(self, count: int, spacing: int, animated: bool = False) -> str:
+    def picture(self, count: int, spacing: int, animated: bool = False) -> str:
         """The pegs after so many moves. If animated, the last disk to move flies to its place."""
-        pegs, floor = self.positions[count], 58 + 15 * self.disks
+        pegs, floor = self.pegs[count], 58 + 15 * self.disks
         middles = {peg: spacing * (place + 0.5) for place, peg in enumerate(pegs)}
         parts = [f'<text x="4" y="14">{self.caption(count)}</text>']
         for peg, x in middles.items():
@@ -100,9 +90,8 @@ class Pegs(Dashboard):
 
     def still(self) -> Html:
         counts = sorted({round(len(self.moves) * i / (FRAMES - 1)) for i in range(FRAMES)})
-        last = "; ".join(f"{peg} {list(stack)}" for peg, stack in self.positions[-1].items())
-        frames = " ".join(self.frame(count, spacing=68) for count in counts)
-        frames = f'<div style="display:flex;flex-wrap:wrap;gap:6px">{frames}</div>'
+        last = "; ".join(f"{peg} {list(stack)}" for peg, stack in self.pegs[-1].items())
+        frames = columns(self.picture(count, spacing=68) for count in counts)
         return Html(frames, f"<pegs after {self.caption(len(self.moves))}; {last}>")
 
 

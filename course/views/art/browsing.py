@@ -1,9 +1,8 @@
 """The gallery: browse random art, edit it, and see what each optimization does for it."""
 
 import time
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import asdict, fields, replace
-from functools import partial
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import asdict, fields
 from html import escape
 from typing import Any
 
@@ -21,64 +20,55 @@ from course.timing import duration
 from course.views.art.pictures import plan_graph, show, show_pixels
 from course.views.changes import Side
 from course.views.pictures import Picture
+from course.views.player import Frame, Place, Player, editor, guarded, ids
+from course.views.scenes import focused, scene
 from course.views.text import Html
-from course.views.viewer import Viewer
-from course.views.widgets import Dashboard, editor, guarded
 
 SIZE = renderer.PATCH  # of the picture; any more, and the renderer would prepare four patches
-PART_SIZE = 160  # of what one node draws
+PART_SIZE = 112  # of what one node draws
 MAX_DEPTH = 10
 GRAPH_LINES = 36  # few enough for Graphviz to keep up with a slider
 CHANNELS = ("red", "green", "blue")
 
 
 def slider(name: str, value: int, last: int) -> Any:
-    return ipywidgets.IntSlider(value, max=last, description=name, layout={"width": "auto"})
+    return ipywidgets.IntSlider(value, max=last, description=name)
 
 
 def checkbox(name: str, value: bool) -> Any:
-    return ipywidgets.Checkbox(value, description=name, indent=False, layout={"width": "85px"})
+    return ipywidgets.Checkbox(value, description=name, indent=False)
 
 
-class Gallery(Dashboard):
-    """There are always three expressions. A grey picture uses only the first."""
+class Gallery(Player):
+    """There are always three expressions. A grey picture uses only the first.
+
+    One that the student gave or typed stays, whatever the seed, until the editor is emptied.
+    """
 
     def __init__(
-        self, exprs: list[Expr], colour: bool, seed: int, depth: int, extra: list[Operator]
+        self, own: Sequence[Expr], colour: bool, seed: int, depth: int, extra: list[Operator]
     ) -> None:
         super().__init__()
-        self.extra, self.exprs = extra, exprs
+        self.extra, self.generated = extra, art.generate_colour(depth, seed, extra)
+        self.own = dict(enumerate(own))
+        self.typed = {index: str(expr) for index, expr in self.own.items()}  # mistakes and all
         self.seed = slider("seed", seed, max(seed, 200))
         self.depth = slider("depth", depth, max(depth, MAX_DEPTH))
         self.colour = checkbox("colour", colour)
+        self.channel = ipywidgets.Dropdown(options=CHANNELS, description="channel")
         self.switches = {field.name: checkbox(field.name, True) for field in fields(Options)}
         last = SIZE // TILE - 1
         self.tile = [slider(name, last // 2, last) for name in ("tile column", "tile row")]
-        self.channel = ipywidgets.RadioButtons(options=CHANNELS, orientation="horizontal")
-        self.picture, self.part, self.figures, self.message = (ipywidgets.HTML() for _ in range(4))
-        self.picture.layout = {"flex": "none", "margin": "0 16px 0 0"}
-        self.editor = editor("")
-        self.editor.rows, self.editor.description = 3, "expression"
-        self.viewer = Viewer(self._graph(), lambda node: self._guarded(self._select, node)(None))
-        self.viewer.children = [self.viewer.canvas]  # no focus by name, as names repeat here
-
-        switches = ipywidgets.HBox(list(self.switches.values()), layout={"flex_flow": "wrap"})
-        controls = [self.seed, self.depth, ipywidgets.HBox([self.colour, self.channel]), switches]
-        beside = ipywidgets.VBox([*controls, *self.tile, self.figures], layout={"flex": "1"})
-        self.viewer.layout = {"flex": "1", "min_width": "0"}
-        self.part.layout = {"flex": "none", "width": f"{PART_SIZE}px", "margin": "0 0 0 10px"}
-        self.children = [
-            *(ipywidgets.HBox([self.picture, beside]), self.editor, self.message),
-            ipywidgets.HBox([self.viewer, self.part]),
-        ]
+        self.editor, self.remark = editor("", "expression"), ipywidgets.HTML()
+        self.editor.rows = 2
         for control in (self.seed, self.depth):
-            control.observe(self._guarded(self._generate), "value")
+            control.observe(self.guarded(self._generate), "value")
         for control in (self.colour, self.channel):
-            control.observe(self._guarded(self._open), "value")
+            control.observe(self.guarded(self._open), "value")
         for control in (*self.switches.values(), *self.tile):
-            control.observe(self._guarded(self._show), "value")
-        self.editor.observe(self._guarded(self._edit), "value")
-        art.render(self.exprs[0], 1)  # load the library now, so that no time shown includes that
+            control.observe(self.guarded(self.publish), "value")
+        self.editor.observe(self.guarded(self._edit), "value")
+        art.render(self.expr, 1)  # load the library now, so that no time shown includes that
         self._open()
 
     @property
@@ -87,61 +77,74 @@ class Gallery(Dashboard):
         return int(self.channel.index) if self.colour.value else 0
 
     @property
-    def expr(self) -> Expr:
-        return self.exprs[self.index]
+    def shown(self) -> list[Expr]:
+        exprs = [self.own.get(index, expr) for index, expr in enumerate(self.generated)]
+        return exprs if self.colour.value else exprs[:1]
 
     @property
-    def shown(self) -> list[Expr]:
-        return self.exprs if self.colour.value else self.exprs[:1]
+    def expr(self) -> Expr:
+        return self.shown[self.index]
 
     @property
     def options(self) -> Options:
         return Options(**{name: box.value for name, box in self.switches.items()})
 
-    def still(self) -> Html:
-        picture, graph = show(self.shown), self._graph()
-        return Html(f"{picture.html} {graph._repr_html_()}", f"{picture.text}\n{graph!r}")
-
-    def _guarded(self, action: Any, *arguments: object) -> Any:
-        return guarded(partial(action, *arguments), self.message)
-
     def _generate(self) -> None:
-        self.exprs = art.generate_colour(self.depth.value, self.seed.value, self.extra)
+        self.generated = art.generate_colour(self.depth.value, self.seed.value, self.extra)
         self._open()
 
-    def _open(self) -> None:
-        self.channel.layout.visibility = "visible" if self.colour.value else "hidden"
-        self._show()
-        self.text = self.editor.value = str(self.expr)
-
     def _edit(self) -> None:
-        if self.editor.value != self.text:
-            self.exprs[self.index] = art.parse(self.editor.value, self.extra)
-            self.text = self.editor.value
-            self._show()
+        if self.editor.value == self._text():
+            return
+        self.typed[self.index] = self.editor.value
+        if not self.editor.value.strip():
+            del self.typed[self.index]
+            self.own.pop(self.index, None)
+        self._open()
+
+    def _text(self) -> str:
+        return self.typed.get(self.index) or str(self.expr)
+
+    def _read(self) -> None:
+        if self.index in self.typed:
+            self.own[self.index] = art.parse(self.typed[self.index], self.extra)
+            self.remark.value = "This expression is yours. Delete it to get the seed's back."
+
+    def _open(self) -> None:
+        guarded(self._read, self.remark)()
+        self.channel.disabled = not self.colour.value
+        self.editor.value = self._text()
+        self.publish()
+
+    def furniture(self) -> dict[str, Any]:
+        switches = [self.colour, self.channel, *self.switches.values()]
+        controls = [self.seed, self.depth, *self.tile, *switches, self.editor, self.remark]
+        return {"controls": ids(controls)}
+
+    def places(self) -> Iterator[Place]:
+        return iter(())
 
     def _graph(self) -> Picture:
         column, row = (control.value for control in self.tile)
         graph = plan_graph(self.expr, self.options, (column, row), SIZE)
         return Picture([Side(graph)], limit=GRAPH_LINES)  # `draw` would copy the graph first
 
-    def _show(self) -> None:
-        """The picture goes out first, and the graph follows."""
+    def frame(self, place: Place) -> Frame:
         start = time.perf_counter()
-        switches = asdict(self.options)
-        planes = [art.render(expr, SIZE, threads=1, **switches) for expr in self.shown]
+        planes = [art.render(expr, SIZE, threads=1, **asdict(self.options)) for expr in self.shown]
         seconds = time.perf_counter() - start
         pixels = np.dstack(planes) if self.colour.value else planes[0]  # side by side, as in a PNG
-        self.picture.value = self._with_tile(show_pixels(pixels, self.shown, effort=1))
-        self.graph = self._graph()
+        graph = focused(self._graph(), place.around)
         before = sum(1 for node in subterms(self.expr) if node.args)
-        after = sum(self.graph.title(node) not in LEAVES for node in self.graph.nodes)
-        self.figures.value = (
-            f"Drawn in <b>{duration(seconds)}</b>.<br>The expression has "
-            f"{plural(before, 'operator')}, and the graph for the marked tile has {after:,}."
+        after = sum(graph.title(node) not in LEAVES for node in graph.nodes)
+        figures = (
+            f'<p>Drawn in <b>{duration(seconds)}</b>. <a download="picture.png" href="#">Save it</a>'
+            f"<br>The expression has {plural(before, 'operator')}, and the graph for the marked "
+            f"tile has {after:,}.</p>"
         )
-        self.viewer.show(self.graph)
-        self.part.value = "Click a node to see what it draws. Drag to move the graph."
+        picture = self._with_tile(show_pixels(pixels, self.shown, effort=1))
+        aside = picture + figures + self._part(graph.focus)
+        return Frame(scene=scene(graph) | {"redraws": True}, aside=aside)
 
     def _with_tile(self, picture: Html) -> str:
         left, top = (TILE * control.value for control in self.tile)
@@ -149,15 +152,17 @@ class Gallery(Dashboard):
         mark = f'<div style="{style};outline:1px solid #000;box-shadow:0 0 0 3px #fff"></div>'
         return f'<div style="position:relative">{picture.html}{mark}</div>'
 
-    def _select(self, node: Hashable) -> None:
-        assert isinstance(node, int)
+    def _part(self, node: Hashable | None) -> str:
+        if not isinstance(node, int):
+            return "<p>Click a node to see what it draws.</p>"
         pool, _ = renderer.plan(self.expr, self.options)
         part = art.from_pool(pool[: node + 1], self.expr.operators)
-        text = escape(brief(part, 200))
-        style = "font:12px/1.3 monospace;margin-top:6px"
-        self.part.value = f'{show(part, PART_SIZE).html}<div style="{style}">{text}</div>'
-        side = replace(self.graph.sides[0], path=[(node, 0)])
-        self.viewer.show(replace(self.graph, sides=[side], focus=node))
+        picture = f'<div style="float:left;margin-right:6px">{show(part, PART_SIZE).html}</div>'
+        return f"<div>{picture}<code>{escape(brief(part, 120))}</code></div>"
+
+    def still(self) -> Html:
+        picture, graph = show(self.shown), self._graph()
+        return Html(f"{picture.html} {graph._repr_html_()}", f"{picture.text}\n{graph!r}")
 
 
 def gallery(
@@ -174,6 +179,5 @@ def gallery(
     for channel in own:
         operators += channel.operators.values()
     extra = [operator for operator in dict.fromkeys(operators) if operator.name not in OPERATORS]
-    generated = art.generate_colour(depth, seed, extra)
     in_colour = len(own) == 3 if own else bool(colour)
-    return Gallery([*own, *generated[len(own) :]], in_colour, int(seed), int(depth), extra)
+    return Gallery(own, in_colour, seed, depth, extra)

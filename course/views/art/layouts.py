@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from html import escape
 
-import ipywidgets
 import networkx
 
 from course import art
@@ -17,9 +16,10 @@ from course.errors import CourseError, LimitError, plural
 from course.language import Graph
 from course.timing import duration
 from course.views.pictures import Picture, draw
+from course.views.player import Frame, Place, Player
 from course.views.plots import BLUE, ORANGE, chart, new_figure
+from course.views.scenes import focused, scene
 from course.views.text import Html, marked, table
-from course.views.widgets import Dashboard, Stepper, guarded
 
 MAX_INSTRUCTIONS = 80  # in the stepper
 STAGES = {"build": (BLUE, ""), "evaluate": (ORANGE, "//"), "free": ("#bbbbbb", "..")}
@@ -65,11 +65,10 @@ def _add_branches(graph: Graph, pool: Pool) -> None:
                 graph.add_edge(parent, child, row=row)
 
 
-class StackStepper(Dashboard):
+class StackStepper(Player):
     """A stack program, one instruction at a time, beside the tree that it came from."""
 
     def __init__(self, expr: Expr, x: float, y: float) -> None:
-        super().__init__()
         if require_expr(expr).size > MAX_INSTRUCTIONS:
             raise LimitError(f"the stepper shows at most {MAX_INSTRUCTIONS} instructions")
         self.program, self.graph = art.to_stack(expr), art.LANGUAGE.graph(expr)
@@ -81,27 +80,19 @@ class StackStepper(Dashboard):
         self.stacks: list[list[tuple[str, Expr]]] = [[]]
         for stack in stack_states(self.program, build, expr.operators):
             self.stacks.append([(f"{art.evaluate(tree, x, y):.4g}", tree) for tree in stack])
-        self.stepper = Stepper(len(self.program))
-        self.code, self.stack, self.tree, self.message = (ipywidgets.HTML() for _ in range(4))
-        self.tree.layout.margin = "0 20px 0 0"
-        self.children = [
-            *(self.stepper, self.code, self.message),
-            ipywidgets.HBox([self.tree, self.stack]),
-        ]
-        self.stepper.slider.observe(guarded(self._show, self.message), "value")
-        self._show()
+        super().__init__(range(len(self.stacks)))
+        self.publish()
 
-    def _show(self) -> None:
-        done = self.stepper.slider.value
+    def frame(self, place: Place) -> Frame:
+        done = place.position
         words = [
             marked(op, "path") if number == done else escape(op)
             for number, op in enumerate(self.program, 1)
         ]
-        self.code.value = f'<span style="font-family:monospace">{" &nbsp;".join(words)}</span>'
-        lit = [(self.nodes[done - 1], 0)] if done else []
-        self.tree.value = draw(self.graph, lit)._repr_html_()
-        rows = self.stacks[done][::-1] or [("(empty)", "")]
-        self.stack.value = table(["stack, top first", "the value of"], rows).html
+        tree = draw(self.graph, [(self.nodes[done - 1], 0)] if done else [])
+        stack = table(["stack, top first", "the value of"], self.stacks[done][::-1] or [["(empty)"]])
+        code = f"<code>{' &nbsp;'.join(words)}</code>"
+        return Frame(code, scene=scene(focused(tree, place.around)), aside=stack.html)
 
     def still(self) -> Html:
         stacks = [", ".join(value for value, _ in stack) for stack in self.stacks[1:]]

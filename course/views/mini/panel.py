@@ -8,48 +8,36 @@ import ipywidgets
 
 from course import mini
 from course.errors import CourseError
-from course.language import Judgement, Language, Pass, Path
-from course.mini import Program, Rule, Rules
+from course.language import Judgement, Language, Pass
+from course.mini import Program, Rules
 from course.views.panel import Panel
 from course.views.text import badge, preformatted, problem
-from course.views.widgets import editor, guarded
+from course.views.player import editor, guarded
 
 PROOF_SECONDS = 5  # for all of the student's rules together
 
 
 class MiniPanel(Panel):
-    def __init__(self, language: Language[Any]) -> None:
-        super().__init__(language)
-        self.boxes: dict[Rule, Any] = {}
-        self.own = editor("")
-        self.own.rows, self.own.placeholder = 3, "One rule a line, such as  x + x -> 2 * x"
+    def __init__(self, language: Language[Any], passes: Sequence[Pass[Any]]) -> None:
+        super().__init__(language, passes)
+        self.boxes = {
+            rule: ipywidgets.Checkbox(True, description=repr(rule), indent=False)
+            for rule in chain.from_iterable(each for each in passes if isinstance(each, Rules))
+        }
+        self.own = editor("", "your rules")
+        self.own.placeholder = "One rule a line, such as  x + x -> 2 * x"
         self.own_error, self.proofs, self.reasons = (ipywidgets.HTML() for _ in range(3))
-        self.button = ipywidgets.Button(description="Apply and prove")  # leaving the box applies
+        self.button = ipywidgets.Button(description="Prove them")
         self.button.on_click(guarded(self.prove, self.proofs))
         self.question = ipywidgets.Combobox(
-            placeholder="pick or type a rule", layout={"width": "98%"}
+            description="rule", placeholder="pick or type a rule", continuous_update=False
         )
-        self.question.continuous_update = False
-        self.question.add_class("course-code")
-        self.inputs = [self.question]
-
-    def offer(self, passes: Sequence[Pass[Any]]) -> None:
-        for rule in chain.from_iterable(rules for rules in passes if isinstance(rules, Rules)):
-            box = ipywidgets.Checkbox(
-                True, description=repr(rule), indent=False, tooltip=repr(rule)
-            )
-            box.layout.width = "auto"
-            self.boxes[rule] = box
-        columns = {"grid_template_columns": "repeat(auto-fill, minmax(290px, 1fr))"}
-        sections = {
-            "Turn rules on and off": ipywidgets.GridBox([*self.boxes.values()], layout=columns),
-            "Your own rules": ipywidgets.VBox([self.own, self.own_error, self.button, self.proofs]),
-            "Why did a rule not fire?": ipywidgets.VBox([self.question, self.reasons]),
+        self.inputs, self.switches = [self.question], [*self.boxes.values(), self.own]
+        self.drawers = {
+            **({"Turn rules on and off": [*self.boxes.values()]} if self.boxes else {}),
+            "Your own rules": [self.own, self.own_error, self.button, self.proofs],
+            "Why did a rule not fire?": [self.question, self.reasons],
         }
-        if not self.boxes:
-            del sections["Turn rules on and off"]
-        self.controls = [ipywidgets.Accordion([*sections.values()], titles=[*sections])]
-        self.switches = [*self.boxes.values(), self.own]
 
     def adjust(self, passes: Sequence[Pass[Any]]) -> Sequence[Pass[Any]]:
         self.own_error.value = self.proofs.value = ""
@@ -71,17 +59,13 @@ class MiniPanel(Panel):
         """A program is read again from its text, so that its line numbers are the editor's."""
         return mini.parse(str(subject))
 
-    def parse(self, text: str) -> str:
-        return text
-
-    def show(self, before: Program, after: Program) -> tuple[Path, Path]:
+    def show(self, before: Program, after: Program) -> None:
         def answer() -> None:
             if self.question.value.strip():
                 reasons = preformatted(repr(mini.explain(self.question.value, before)))
                 self.reasons.value = f"In the program before this step:{reasons}"
 
-        guarded(answer, self.reasons)(None)
-        return (), ()
+        guarded(answer, self.reasons)()
 
     def prove(self) -> None:
         rules = mini.parse_rules(self.own.value)

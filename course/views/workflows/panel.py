@@ -1,6 +1,6 @@
 """What workflows add to the explorer: a part to follow, and a native run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from html import escape
 from typing import Any
@@ -10,56 +10,55 @@ import numpy as np
 
 import course
 from course.errors import CourseError, plural
-from course.language import Language, Path
+from course.language import Language, Pass, Path
 from course.timing import best_time, duration
 from course.views.languages import program_of
 from course.views.panel import Panel
-from course.views.text import problem
-from course.views.widgets import guarded
+from course.views.player import guarded
 from course.workflows.interpreter import conditions_run
 from course.workflows.parser import parse_one_part
 from course.workflows.syntax import Puzzle, System, require_system
 
+VERDICTS = {True: "accepted", False: "rejected"}
 SAMPLE = 200  # parts for the statistics
 
 
 class WorkflowPanel(Panel):
-    def __init__(self, language: Language[Any]) -> None:
-        super().__init__(language)
-        self.part = ipywidgets.Text(description="Follow a part", continuous_update=False)
-        self.part.style.description_width, self.part.layout.width = "initial", "380px"
-        self.part.add_class("course-code")
+    def __init__(self, language: Language[Any], passes: Sequence[Pass[Any]]) -> None:
+        super().__init__(language, passes)
+        self.part = ipywidgets.Text(description="part", continuous_update=False)
         self.verdict, self.result = ipywidgets.HTML(), ipywidgets.HTML()
-        self.button = ipywidgets.Button(description="Compile and run")
+        self.button = ipywidgets.Button(description="Run this step's result")
         self.button.on_click(guarded(self.compile_and_run, self.result))
         self.inputs = [self.part]
-        self.controls = [
-            ipywidgets.HBox([self.part, self.verdict]),
-            ipywidgets.HBox([self.button, self.result]),
-        ]
+        self.drawers = {
+            "Follow a part": [self.part, self.verdict],
+            "Compile and run": [self.button, self.result],
+        }
 
     def open(self, subject: object) -> System:
+        subject = course.parse(subject) if isinstance(subject, str) else subject
         own = subject.parts if isinstance(subject, Puzzle) else ()
         self.parts = own or course.generate(workflows=1, parts=SAMPLE).parts
         self.whose = plural(len(self.parts), "part" if own else "random part")
         self.part.placeholder = str(self.parts[0])
         return require_system(program_of(subject))
 
-    def parse(self, text: str) -> Puzzle:
-        return course.parse(text)
-
-    def show(self, before: System, after: System) -> tuple[Path, Path]:
-        self.system, self.result.value, self.verdict.value = after, "", ""
-        if not self.part.value.strip():
-            return (), ()
-        try:
+    def show(self, before: System, after: System) -> None:
+        def tell() -> None:
             part = parse_one_part(self.part.value)
-        except CourseError as error:
-            self.verdict.value = problem(str(error))
-            return (), ()
-        was, now = ("accepted" if course.accepts(s, part) else "rejected" for s in (before, after))
-        self.verdict.value = f"{was} before, {now} after"
-        return course.path(before, part), course.path(after, part)
+            was, now = (course.accepts(system, part) for system in (before, after))
+            self.verdict.value = f"{VERDICTS[was]} before, {VERDICTS[now]} after. Its path is lit."
+
+        self.system, self.result.value, self.verdict.value = after, "", ""
+        if self.part.value.strip():
+            guarded(tell, self.verdict)()
+
+    def path(self, program: System) -> Path:
+        try:
+            return course.path(program, parse_one_part(self.part.value))
+        except CourseError:  # no part is typed, or `show` says what is wrong with it
+            return ()
 
     def statistics(self, program: System) -> Mapping[str, float]:
         counts = [conditions_run(program, part) for part in self.parts[:SAMPLE]]

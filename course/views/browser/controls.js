@@ -1,0 +1,79 @@
+// The kernel's ipywidgets, in their places in the player: above the picture, or in a drawer.
+
+const TYPING_PAUSE = 600; // milliseconds
+
+class Controls {
+  constructor(player) {
+    Object.assign(this, { player, slots: new Map() });
+    this.top = element("div.controls");
+    this.drawer = element("div.drawer", { hidden: true });
+    this.handles = Object.keys(player.run.drawers ?? {}).map((title) => {
+      const handle = button(title, "", () => this.open(handle.ariaExpanded === "true" ? undefined : title));
+      return Object.assign(handle, { ariaExpanded: false });
+    });
+  }
+
+  /** The element for a widget. It is made once, so that it keeps its text and its focus. */
+  slot(id) {
+    if (!this.slots.has(id)) {
+      const slot = element("div.slot");
+      slot.ready = this.player.reel.widget(id).then((widget) => {
+        slot.append(widget);
+        slot.querySelectorAll("textarea").forEach(makeEditor);
+      });
+      this.slots.set(id, slot);
+    }
+    return this.slots.get(id);
+  }
+
+  async open(title) {
+    const slots = (this.player.run.drawers[title] ?? []).map((id) => this.slot(id));
+    for (const handle of this.handles) handle.ariaExpanded = handle.textContent === title;
+    this.drawer.hidden = !title;
+    this.drawer.replaceChildren(...slots);
+    await Promise.all(slots.map((slot) => slot.ready));
+    this.drawer.querySelector("textarea, input, button")?.focus({ preventScroll: true });
+  }
+
+  /** Without a kernel nothing can be changed, but what was typed can still be copied. */
+  setLive(live) {
+    const { controls = [], message } = this.player.run;
+    if (live && !this.top.firstChild) this.top.append(...[...controls, message].map((id) => this.slot(id)));
+    for (const handle of this.handles) handle.disabled = !this.player.reel.link;
+    for (const slot of this.slots.values()) {
+      const editor = slot.querySelector("textarea");
+      if (editor) editor.readOnly = !live;
+      else slot.inert = !live;
+    }
+  }
+}
+
+/** Tab indents, Escape leaves, and the text is applied when the typing pauses. */
+function makeEditor(box) {
+  let timer;
+  const apply = () => box.dispatchEvent(new Event("change", { bubbles: true }));
+  box.spellcheck = false;
+  box.title = "Tab indents. Escape, or Shift and Tab, leaves the editor.";
+  box.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(apply, TYPING_PAUSE);
+  });
+  box.addEventListener("keydown", (event) => {
+    const line = box.value.slice(0, box.selectionStart).split("\n").at(-1);
+    const plain = !event.shiftKey && !event.ctrlKey && !event.metaKey;
+    if (event.key === "Escape") box.closest(".course-player").focus();
+    else if (event.key === "Enter" && !plain) apply();
+    else if (event.key === "Enter") document.execCommand("insertText", false, `\n${line.match(/^ */)}`);
+    else if (event.key === "Tab" && plain) indent(box, line);
+    else return;
+    event.preventDefault();
+  });
+}
+
+function indent(box, lineStart) {
+  const selected = box.selectionStart < box.selectionEnd;
+  if (selected) box.selectionStart -= lineStart.length;
+  const lines = box.value.slice(box.selectionStart, box.selectionEnd);
+  // Unlike setting the value, this can be undone.
+  document.execCommand("insertText", false, selected ? lines.replace(/^(?=.)/gm, "    ") : "    ");
+}

@@ -1,0 +1,31 @@
+// Making elements. These files are joined into one script, in the order that `player.py` lists.
+
+/** For example element("div.bar", {title: "A bar"}, "text", child). Strings stay text. */
+function element(kind, properties = {}, ...children) {
+  const [tag, ...classes] = kind.split(".");
+  const made = Object.assign(document.createElement(tag), { className: classes.join(" ") }, properties);
+  made.append(...children);
+  return made;
+}
+
+function button(text, title, onclick) {
+  return element("button", { type: "button", title, onclick }, text);
+}
+
+/** Rebuild what is in `parent`, and give the focus back to the element with the same name. */
+function keepingFocus(parent, rebuild) {
+  const focused = document.activeElement;
+  const hadFocus = parent.contains(focused);
+  rebuild();
+  if (!hadFocus || document.activeElement === focused) return;
+  const buttons = [...parent.querySelectorAll("button:enabled")];
+  const heir = parent.contains(focused) ? focused : buttons.find((each) => each.name === focused.name);
+  (heir ?? buttons[0] ?? parent).focus({ preventScroll: true });
+}
+
+/** Scroll a box, and not the page around it, so that something in it can be seen. */
+function scrollWithin(box, target) {
+  if (!target) return;
+  const top = target.getBoundingClientRect().top - box.getBoundingClientRect().top;
+  if (top < 0 || top > box.clientHeight - 24) box.scrollTop += top - box.clientHeight / 3;
+}

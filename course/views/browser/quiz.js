@@ -1,0 +1,47 @@
+// Predict a set of facts, and then see the step that gives it.
+
+/** The members of a set as it is shown or typed: {a, b} or ["a", "b"] or a b, or x = 1, y = 2. */
+function members(text, spacesPart) {
+  const inner = text.trim().replace(/^(frozen)?set\((.*)\)$/, "$2").replace(/^[[{(](.*)[\]})]$/, "$1");
+  const words = inner.match(spacesPart ? /[^,\s]+/g : /("[^"]*"|'[^']*'|[^,])+/g) ?? [];
+  const plain = (word) => word.trim().replace(/^(["'])([^"']*)\1$/, "$2").replace(/^["']?([\w%$.]+)["']?\s*[:=]\s*/, "$1 = ");
+  return words.map(plain).filter(Boolean);
+}
+
+function judgePrediction(typed, answer) {
+  const spacesPart = !/[=:]/.test(typed) && !answer.some((member) => member.includes(" "));
+  const expected = members(`{${answer.join(", ")}}`, false), given = members(typed, spacesPart);
+  const missing = expected.filter((each) => !given.includes(each));
+  const extra = given.filter((each) => !expected.includes(each));
+  const faults = [
+    ...(missing.length ? [`you left out ${missing.join(", ")}`] : []),
+    ...(extra.length ? [`it does not include ${extra.join(", ")}`] : []),
+  ];
+  return faults.length ? `✗ Not quite: ${faults.join(", and ")}.` : "✓ Right.";
+}
+
+class Quiz {
+  constructor(stepOn) {
+    this.guess = element("input", { ariaLabel: "your prediction" });
+    this.guess.placeholder = "your prediction, such as  a, b  or  {}";
+    this.check = element("button", {}, "Check and show");
+    this.reply = element("b", { role: "status" });
+    this.element = element("form.quiz", { hidden: true }, this.guess, this.check, this.reply);
+    this.element.onsubmit = (event) => {
+      event.preventDefault();
+      // The box is empty after each check, so a second click gives nothing away.
+      if (!this.answer || !this.guess.value.trim()) return this.guess.focus();
+      this.pending = judgePrediction(this.guess.value, this.answer);
+      this.answer = undefined;
+      stepOn();
+    };
+  }
+
+  show(answer) {
+    this.reply.textContent = this.pending ?? "";
+    Object.assign(this, { answer, pending: undefined });
+    Object.assign(this.guess, { value: "", readOnly: !answer });
+    this.check.ariaDisabled = !answer;
+    if (answer) this.element.hidden = false;
+  }
+}

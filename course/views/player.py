@@ -1,0 +1,170 @@
+"""What every widget is: frames that Python makes, and that a player in the browser steps through.
+
+A cell's output is HTML that holds a still picture, the player's code, and the frames. So it works
+with no kernel, and where scripts may not run, the still picture shows. The output holds no widget
+view, which would be an error once its kernel had gone. Instead the player looks for its `Link`,
+and through that it asks for frames that it lacks, and shows the ipywidgets that change the run.
+"""
+
+import gzip
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import anywidget
+import ipywidgets
+import traitlets
+
+from course.errors import CourseError
+from course.guard import describe
+from course.views.text import Html, data_url, problem, without_maths
+
+BROWSER = Path(__file__).with_name("browser")
+SCRIPTS = ("elements", "reel", "camera", "viewer", "finder", "steps", "controls", "quiz", "player")
+SAVED_CHARACTERS, SAVED_SECONDS = 3_000_000, 5  # frames past either need the kernel
+STILL_NOTE = "<p><i>This is a still picture. Run the cell to bring it to life.</i></p>"
+
+
+class Place(NamedTuple):
+    """Which frame: the step, the tab, and the block that its graph is drawn around."""
+
+    position: int = 0
+    tab: str = ""
+    around: str = ""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What is on show at one place. Each text is HTML."""
+
+    heading: str = ""
+    page: str = ""
+    scene: Mapping[str, Any] | None = None  # graphs instead of a page: see `scenes.py`
+    aside: str = ""
+    notes: str = ""
+    status: str = ""  # the sign for this step in the list of steps
+    answer: Sequence[str] | None = None  # what the student is to predict before the next step
+
+
+class Link(anywidget.AnyWidget):
+    """The line to the browser. It is never displayed."""
+
+    _esm = (BROWSER / "link.js").read_text(encoding="utf-8")
+    run: "traitlets.Dict[str, Any]" = traitlets.Dict().tag(sync=True)
+
+
+class Player:
+    """A subclass gives `frame` and `still`, and calls `publish` whenever its frames change."""
+
+    def __init__(self, positions: Sequence[int] = (0,), start: int = 0) -> None:
+        self.positions, self.place = positions, Place(start)  # next and previous visit these
+        self.link, self.message = Link(), ipywidgets.HTML()
+        self.link.on_msg(lambda _, request, __: self.guarded(self.receive, **request)())
+
+    def frame(self, place: Place) -> Frame:
+        raise NotImplementedError
+
+    def still(self) -> Html:
+        """What shows where scripts may not run. Its text is what a notebook's test compares."""
+        raise NotImplementedError
+
+    def furniture(self) -> dict[str, Any]:
+        """What stays the same from frame to frame: see `browser/player.js`."""
+        return {}
+
+    def places(self) -> Iterator[Place]:
+        """The frames to save with the notebook, the most needed first."""
+        return map(Place, sorted(self.positions, key=lambda p: abs(p - self.place.position)))
+
+    def act(self, action: str, value: Any) -> None:
+        """Respond to a button of the player's, or to "show" when it has moved to another place."""
+
+    def publish(self) -> None:
+        """Make the browser forget its frames, and show the present place."""
+        self.link.run = {
+            "link": self.link.model_id,
+            "number": self.link.run.get("number", 0) + 1,
+            "positions": list(self.positions),
+            "frames": [{**self.place._asdict(), **vars(self.frame(self.place))}],
+            "message": self.message.model_id,
+            **self.furniture(),
+        }
+
+    def receive(self, action: str, value: Any, number: int) -> None:
+        if number != self.link.run["number"] and action in ("frame", "show"):
+            return  # it is about a run that has been replaced
+        if action == "frame":
+            self.link.send({"number": number, "frame": self._packed(Place(**value))})
+            return
+        if action == "show":
+            self.place = Place(**value)
+        self.act(action, value)
+
+    def guarded(self, action: Callable[..., object], **arguments: Any) -> Callable[..., None]:
+        return guarded(lambda: action(**arguments), self.message)
+
+    def _packed(self, place: Place) -> dict[str, Any]:
+        try:
+            frame = self.frame(place)
+        except Exception as error:
+            frame = Frame(_explained(error))
+        return {**place._asdict(), **vars(frame)}
+
+    def saved(self) -> list[dict[str, Any]]:
+        """As many frames as there is room and time for."""
+        frames, size = [], 0
+        deadline = time.monotonic() + SAVED_SECONDS
+        for place in self.places():
+            if size > SAVED_CHARACTERS or time.monotonic() > deadline:
+                break
+            frames.append(self._packed(place))
+            size += len(str(frames[-1]))
+        return frames
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        still, run, frames = self.still(), _zipped(self.link.run), _zipped(self.saved())
+        script = f'<script src="{_script()}" data-run="{run}" data-frames="{frames}"></script>'
+        html = without_maths(f"<div>{still.html}{STILL_NOTE}</div>{script}")
+        return {"text/html": html, "text/plain": still.text}
+
+
+def _zipped(value: object) -> str:
+    return data_url(gzip.compress(json.dumps(value).encode(), 6, mtime=0), "application/gzip")
+
+
+def _script() -> str:
+    """The player's files as one script, whose names stay its own."""
+    style = json.dumps((BROWSER / "player.css").read_text(encoding="utf-8"))
+    code = "".join((BROWSER / f"{name}.js").read_text(encoding="utf-8") for name in SCRIPTS)
+    whole = f'"use strict"; {{\n{code}\nstart(document.currentScript, {style});\n}}'
+    return data_url(whole.encode(), "text/javascript;charset=utf-8")
+
+
+def _explained(error: Exception) -> str:
+    return problem(str(error) if isinstance(error, CourseError) else describe(error))
+
+
+def guarded(action: Callable[[], object], message: Any) -> Callable[..., None]:
+    """A callback that shows any exception in the HTML widget `message`. Jupyter would hide it."""
+
+    def callback(*_: Any) -> None:
+        message.value = ""
+        try:
+            action()
+        except Exception as error:
+            message.value = _explained(error)
+
+    return callback
+
+
+def ids(widgets: Sequence[Any]) -> list[str]:
+    """How the browser knows these widgets. None may be a box of others."""
+    return [widget.model_id for widget in widgets]
+
+
+def editor(text: str, name: str) -> Any:
+    """A box for source text. The player makes it report its value when the typing pauses."""
+    return ipywidgets.Textarea(text, description=name, continuous_update=False)
