@@ -1,17 +1,15 @@
 """The list of passes, and Mini as the pipeline and the explorer see it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from course import debug, pipeline, source
 from course.language import Language, Pass
 from course.mini.constants import fold_constants, propagate_constants
 from course.mini.dead_code import remove_dead_assignments, remove_dead_branches
+from course.mini.front.parser import parse, verify
 from course.mini.graph import tree
-from course.mini.judge import judge
-from course.mini.notation import parse_rules
-from course.mini.parser import parse, verify
-from course.mini.rewriting import PropagatingRules, Rules
-from course.mini.shrinking import smaller
+from course.mini.rules.engine import Rules
+from course.mini.rules.notation import parse_rules
 from course.mini.syntax import (
     Program,
     expressions,
@@ -19,8 +17,10 @@ from course.mini.syntax import (
     statements,
     terms_in,
 )
+from course.mini.testing.judge import judge
+from course.mini.testing.shrinking import smaller
 
-RULES = parse_rules(source.bundled("mini/algebra.rules"))
+RULES = Rules(parse_rules(source.bundled("mini/algebra.rules"), safe=False))  # the tests prove them
 PASSES: tuple[Pass[Program], ...] = (
     fold_constants,
     propagate_constants,
@@ -65,25 +65,7 @@ def statistics(program: Program) -> dict[str, int]:
     }
 
 
-class _Mini(Language[Program]):
-    def stages(
-        self, passes: Sequence[Pass[Program]]
-    ) -> tuple[list[Pass[Program]], list[Pass[Program]]]:
-        """Rules that come straight after propagation go on propagating. No others do.
-
-        Every run of a list of passes comes through here, so all take the same steps.
-        """
-        repeated, last = super().stages(passes)
-        for place, rules in enumerate(repeated):
-            if type(rules) is Rules or type(rules) is PropagatingRules:  # not a student's subclass
-                follows = place > 0 and repeated[place - 1] is propagate_constants
-                kind = PropagatingRules if follows else Rules
-                if type(rules) is not kind:
-                    repeated[place] = kind(rules, rules.safe, rules.__name__)
-        return repeated, last
-
-
-LANGUAGE = _Mini(
+LANGUAGE = Language(
     name="mini",
     program_type=Program,
     parse=parse,

@@ -1,5 +1,7 @@
 import random
 import re
+import subprocess
+import sys
 from itertools import product
 
 import pytest
@@ -143,11 +145,11 @@ def test_which_rule_fired_where():
 @pytest.mark.parametrize(
     ("rules", "reason"),
     [
-        (["x + y -> y + x"], "coming back"),
-        (["x * 2 -> x + x", "x + x -> x * 2"], "coming back"),
-        (["x * 2 -> x * 2"], "coming back"),
-        (["x -> x + 0 where x: int"], "growing"),
-        (["x * 2 -> x * 2 + 0"], "growing"),
+        (["x + y -> y + x"], "200 rounds"),
+        (["x * 2 -> x + x", "x + x -> x * 2"], "200 rounds"),
+        (["x * 2 -> x * 2"], "200 rounds"),
+        (["x -> x + 0 where x: int"], "limit of 150"),
+        (["x * 2 -> x * 2 + 0"], "limit of 150"),
         (["x + y -> (x + y) + (x + y)"], "growing"),
     ],
 )
@@ -155,7 +157,7 @@ def test_endless_rules_are_stopped_and_named(rules, reason):
     innocent = "abs(abs(x)) -> abs(x)"
     text = "n: int\nprint(abs(abs(n)) * 2" + " + 1" * 40 + ")"
     with pytest.raises(NoFixedPoint, match=f"{reason} at line 2") as caught:
-        mini.parse_rules("\n".join([innocent, *rules]))(mini.parse(text))
+        mini.parse_rules("\n".join([innocent, *rules]), safe=False)(mini.parse(text))
     assert re.findall("`(.*?)`", str(caught.value)) in (
         [repr(mini.parse_rule(rule)) for rule in order] for order in (rules, rules[::-1])
     )
@@ -164,9 +166,6 @@ def test_endless_rules_are_stopped_and_named(rules, reason):
 def test_a_rule_that_fights_a_pass_is_named():
     with pytest.raises(NoFixedPoint, match=r"(?s)fold_constants.*by 3 -> 1 \+ 2"):
         mini.optimize(mini.parse("print(3)"), [mini.fold_constants, mini.parse_rules("3 -> 1 + 2")])
-    with pytest.raises(CourseError, match=r"coming back at line 1, because of `3 -> 1 \+ 2`"):
-        passes = [mini.propagate_constants, mini.parse_rules("3 -> 1 + 2")]
-        mini.optimize(mini.parse("print(3)"), passes)
 
 
 @pytest.mark.parametrize(
@@ -197,6 +196,30 @@ def test_a_malformed_rule_has_a_position(text, column, words):
     assert (caught.value.line, caught.value.column) == (3, column + 2)
 
 
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("x + 0.0 -> x", "x = -0.0"),
+        ("x - x -> 0.0", "x = inf"),
+        ("not x < y -> x >= y", "nan"),
+        ("x // y -> x % y where x, y: int", "pattern gives"),
+        ("1 + 1 -> 3", "The pattern gives 2"),
+    ],
+)
+def test_a_rule_that_cpython_refutes_is_refused_by_default(rule, words, tmp_path):
+    (path := tmp_path / "my.rules").write_text(f"x * 1 -> x\n{rule}")
+    for read in (lambda: mini.parse_rules(rule), lambda: mini.load_rules(path)):
+        with pytest.raises(CourseError, match=f"is refuted.*{words}.*safe=False"):
+            read()
+    assert mini.load_rules(path, safe=False)[1] == mini.parse_rule(rule)
+    assert mini.explain(rule, program("v + 0.0")).rule == mini.parse_rule(rule)
+
+
+def test_a_rule_is_tried_only_at_types_at_which_it_can_fire_and_without_z3():
+    code = "import course.mini as m, sys; m.parse_rules('x * 0 -> 0'); print(*sys.modules)"
+    assert "z3" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
 def test_a_rule_file(tmp_path):
     saved = "\ufeff# mine\n\n" + "".join(f"\t{rule}  # why\n" for rule in mini.RULES)
     (tmp_path / "my.rules").write_bytes(saved.replace("\n", "\r\n").encode())
@@ -222,10 +245,9 @@ def test_damaged_rules_raise_only_our_errors():
         "a + b + c + d + e + f + g -> a",
         "x" + " + 1" * 60 + " -> x",
         " or ".join(f"x == {n}" for n in range(12)) + " -> True",
-        "x + 0 -> x\n" * 1001,
     ],
-    ids=range(4),
+    ids=range(3),
 )
 def test_past_a_limit(text):
-    with pytest.raises(LimitError, match=r"line 1: the rule has more|more rules"):
+    with pytest.raises(LimitError, match=r"line 1: the rule has more"):
         mini.parse_rules(text)

@@ -10,8 +10,8 @@ from course.bytecode.dataflow import natural
 from course.bytecode.machine import Frame, Machine
 from course.errors import plural, require_whole, spell
 from course.mini.runtime import Stopped
-from course.mini.samples import show
 from course.mini.syntax import Value
+from course.mini.testing.samples import show
 from course.views.text import Html, marked, problem
 from course.views.widgets import Dashboard, Stepper, guarded
 
@@ -39,8 +39,7 @@ class MachineStepper(Dashboard):
         self._show()
 
     def _machine(self) -> Machine:
-        """A new run. Its `max_steps` is low so as to limit the work on huge integers."""
-        return Machine(self.code, self.inputs, max_steps=10 * MAX_STEPS)
+        return Machine(self.code, self.inputs, seconds=1)
 
     def _show(self) -> None:
         self.page.value = self.still().html

@@ -1,10 +1,10 @@
 """Whether two Mini programs do the same, as far as running them can tell."""
 
 from course.language import Judgement
+from course.mini.front.parser import verify
 from course.mini.interpreter import run
-from course.mini.parser import verify
 from course.mini.syntax import Program, require_program
-from course.mini.trials import Trials
+from course.mini.testing.trials import Trials
 
 _TRIALS: Trials[Program] = Trials(
     "Mini",
@@ -23,3 +23,8 @@ def judge(before: Program, after: Program) -> Judgement:
     if judgement.status == "tested" and not before.inputs:
         return Judgement("tested", "on its one run, as it has no inputs")
     return judgement
+
+
+def search(before: Program, after: Program) -> Judgement:
+    """Look harder for a difference than `judge` does: see `Trials.search`."""
+    return _TRIALS.search(before, after)

@@ -9,8 +9,8 @@ from course import debug
 from course.mini.constants import substitute_everywhere
 from course.mini.dead_code import remove_dead_assignments
 from course.mini.editing import with_blocks, with_expressions
-from course.mini.interpreter import RunError, RunLimit, run
-from course.mini.samples import awkward_values
+from course.mini.interpreter import run
+from course.mini.runtime import RunError, RunLimit
 from course.mini.syntax import (
     TRUE,
     Assign,
@@ -27,6 +27,7 @@ from course.mini.syntax import (
     blocks,
     expressions,
 )
+from course.mini.testing.samples import awkward_values
 from course.terms import Term, literal
 
 T = TypeVar("T")
