@@ -11,11 +11,12 @@ import time
 from contextlib import contextmanager
 
 import nbformat
+import pytest
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
-LAPTOP, PROJECTOR = (1280, 720), (853, 480)
-PATIENCE = 120_000  # milliseconds, which only a failure or a very busy machine uses up
+LAPTOP, PROJECTOR = {"width": 1280, "height": 720}, {"width": 853, "height": 480}
+PATIENCE = 20_000  # milliseconds, which only a failure or a very busy machine uses up
 
 expect.set_options(timeout=PATIENCE)
 
@@ -26,10 +27,15 @@ def notebook(folder, name, *cells):
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / name)
 
 
-def open_notebook(browser, url, size):
-    page = browser.new_page(viewport={"width": size[0], "height": size[1]})
+def open_page(browser, url):
+    page = browser.new_page(viewport=LAPTOP)
     page.set_default_timeout(PATIENCE)
     page.goto(url)
+    return page
+
+
+def open_notebook(browser, url):
+    page = open_page(browser, url)
     page.get_by_text("| Idle").wait_for()
     return page
 
@@ -39,8 +45,20 @@ def command(page, name, wait=True):
     page.evaluate(f"{'' if wait else 'void '}jupyterapp.commands.execute('{name}')")
 
 
+def alone(browser, folder, widget):
+    """A page that holds only a widget's saved output, with no Jupyter and no kernel."""
+    file = folder / "alone.html"
+    file.write_text(
+        f"<!doctype html><meta charset=utf-8>{widget._repr_mimebundle_()['text/html']}", "utf-8"
+    )
+    return open_page(browser, file.as_uri())
+
+
 @contextmanager
 def chromium():
+    if not CHROMIUM:
+        assert not os.environ.get("COURSE_REQUIRE_BROWSER"), "Chromium is required, and missing"
+        pytest.skip("no browser: install Chromium to test the widgets")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
@@ -79,10 +97,10 @@ def server(folder, dark=False):
 @contextmanager
 def jupyterlab(folder, dark=False):
     """Yields a function that opens a notebook of the folder and runs it all."""
-    with server(folder, dark) as address, chromium() as browser:
+    with chromium() as browser, server(folder, dark) as address:
 
-        def run(name, height=LAPTOP[1], wait=True):
-            page = open_notebook(browser, address(name), (LAPTOP[0], height))
+        def run(name, wait=True):
+            page = open_notebook(browser, address(name))
             command(page, "notebook:run-all-cells", wait)
             return page
 

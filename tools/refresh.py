@@ -1,7 +1,7 @@
 """Run lessons and save them with their outputs: python tools/refresh.py [NOTEBOOK...]
 
-Use this instead of saving from JupyterLab. A saved widget shows as an error in a fresh clone,
-so only the still picture that each widget carries is kept.
+Use this instead of saving from JupyterLab, so that every cell has run once, in order, and the
+notebook says which edition it is.
 """
 
 import sys

@@ -24,7 +24,9 @@ def marked_words(text: str, other: str, mark: str) -> str:
     for kind, start, stop, *_ in difflib.SequenceMatcher(None, own, others, False).get_opcodes():
         part = escape("".join(own[start:stop]))
         parts.append(
-            part if kind == "equal" else re.sub(".+", rf'<{tag} style="{style}">\g<0></{tag}>', part)
+            part
+            if kind == "equal"
+            else re.sub(".+", rf'<{tag} style="{style}">\g<0></{tag}>', part)
         )
     return "".join(parts)
 

@@ -203,7 +203,9 @@ def _block(
         first, *others = _wrap(text)
         first = (f"({signs})" if signs and bracketed else signs).ljust(gutter) + first
         # Lines of one length start at one place, when centred. Padding would make rows taller.
-        padded = (line.ljust(width + gutter) for line in [first, *(" " * gutter + o for o in others)])
+        padded = (
+            line.ljust(width + gutter) for line in [first, *(" " * gutter + o for o in others)]
+        )
         content = "<br/>".join(_text(line or " ") for line in padded)
         content = f"<b>{content}</b>" if port == "title" else content
         # The width is stated, so that text fits whichever monospaced font the reader has.
@@ -215,7 +217,8 @@ def _block(
     cells = [cell("title", name, node_mark or "path" * (visited and not lines), "#e8e8e8")]
     for port, (_, text, mark) in enumerate(lines):
         cells.append(cell(f"r{port}", text, mark or node_mark * (node_mark != "changed")))
-    gap = [cell(f"r{port}", "", "") for port in range(len(lines), max(map(len, versions)))]
+    missing = range(len(lines), max(map(len, versions)))
+    gap = [f'<tr><td port="r{port}" height="15"></td></tr>' for port in missing]
     box = _table("".join(cells), border=1).replace("<table", '<table port="box"', 1)
     return f"<tr><td>{box}</td></tr>{''.join(gap)}"
 

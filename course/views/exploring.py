@@ -67,17 +67,18 @@ class Explorer(Player):
     def publish(self) -> None:
         self._picture = lru_cache(2 * NEARBY)(self._draw)
         super().publish()
+        self.moved()
+
+    def moved(self) -> None:
         self.panel.show(*self.story.programs(self.place.position))
 
     def act(self, action: str, value: Any) -> None:
-        if action == "show":
-            self.panel.show(*self.story.programs(self.place.position))
-        else:  # "move": the pass with this checkbox runs one place earlier
-            rows, index = list(self.passes.items()), ids(list(self.passes)).index(value)
-            if 0 < index < self.movable:
-                rows.insert(index - 1, rows.pop(index))
-                self.passes = dict(rows)
-                self._run()
+        """There is one: the pass with this checkbox runs a place earlier."""
+        rows, index = list(self.passes.items()), ids(list(self.passes)).index(value)
+        if 0 < index < self.movable:
+            rows.insert(index - 1, rows.pop(index))
+            self.passes = dict(rows)
+            self._run()
 
     def furniture(self) -> dict[str, Any]:
         drawers = {"Edit the program": [self.editor, self.syntax_error], **self.panel.drawers}

@@ -261,5 +261,6 @@ def comparison(
     if any(judgement.paths) and not any(paths):
         text.append(f"Its path was {sides[0].route()}, and is now {sides[1].route()}.")
         html[-1] += ". " + escape(text[-1])
-    heading = f'<div class="verdict" style="line-height:1.6;margin:6px 0">{"<br>".join(html)}</div>'
+    lines = "".join(f"<div>{line}</div>" for line in html)
+    heading = f'<div class="verdict" style="line-height:1.6;margin:6px 0">{lines}</div>'
     return Picture(sides, Html(heading, "\n".join(text)))

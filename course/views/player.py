@@ -46,7 +46,7 @@ class Frame:
     aside: str = ""
     notes: str = ""
     status: str = ""  # the sign for this step in the list of steps
-    answer: Sequence[str] | None = None  # what the student is to predict before the next step
+    answer: str = ""  # the set that the student is to predict before the next step
 
 
 class Link(anywidget.AnyWidget):
@@ -62,7 +62,7 @@ class Player:
     def __init__(self, positions: Sequence[int] = (0,), start: int = 0) -> None:
         self.positions, self.place = positions, Place(start)  # next and previous visit these
         self.link, self.message = Link(), ipywidgets.HTML()
-        self.link.on_msg(lambda _, request, __: self.guarded(self.receive, **request)())
+        self.link.on_msg(lambda _, request, __: self.receive(**request))
 
     def frame(self, place: Place) -> Frame:
         raise NotImplementedError
@@ -80,7 +80,10 @@ class Player:
         return map(Place, sorted(self.positions, key=lambda p: abs(p - self.place.position)))
 
     def act(self, action: str, value: Any) -> None:
-        """Respond to a button of the player's, or to "show" when it has moved to another place."""
+        """Respond to a button of the player's."""
+
+    def moved(self) -> None:
+        """Take note that the browser shows another `place`."""
 
     def publish(self) -> None:
         """Make the browser forget its frames, and show the present place."""
@@ -94,17 +97,18 @@ class Player:
         }
 
     def receive(self, action: str, value: Any, number: int) -> None:
-        if number != self.link.run["number"] and action in ("frame", "show"):
+        if action not in ("frame", "show"):
+            self.guarded(lambda: self.act(action, value))()
+        elif number != self.link.run["number"]:
             return  # it is about a run that has been replaced
-        if action == "frame":
+        elif action == "frame":
             self.link.send({"number": number, "frame": self._packed(Place(**value))})
-            return
-        if action == "show":
+        else:
             self.place = Place(**value)
-        self.act(action, value)
+            self.moved()
 
-    def guarded(self, action: Callable[..., object], **arguments: Any) -> Callable[..., None]:
-        return guarded(lambda: action(**arguments), self.message)
+    def guarded(self, action: Callable[[], object]) -> Callable[..., None]:
+        return guarded(action, self.message)
 
     def _packed(self, place: Place) -> dict[str, Any]:
         try:
@@ -126,8 +130,8 @@ class Player:
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         still, run, frames = self.still(), _zipped(self.link.run), _zipped(self.saved())
-        script = f'<script src="{_script()}" data-run="{run}" data-frames="{frames}"></script>'
-        html = without_maths(f"<div>{still.html}{STILL_NOTE}</div>{script}")
+        tag = f'<script src="{script()}" data-run="{run}" data-frames="{frames}"></script>'
+        html = without_maths(f"<div>{still.html}{STILL_NOTE}</div>{tag}")
         return {"text/html": html, "text/plain": still.text}
 
 
@@ -135,7 +139,7 @@ def _zipped(value: object) -> str:
     return data_url(gzip.compress(json.dumps(value).encode(), 6, mtime=0), "application/gzip")
 
 
-def _script() -> str:
+def script() -> str:
     """The player's files as one script, whose names stay its own."""
     style = json.dumps((BROWSER / "player.css").read_text(encoding="utf-8"))
     code = "".join((BROWSER / f"{name}.js").read_text(encoding="utf-8") for name in SCRIPTS)
@@ -167,4 +171,5 @@ def ids(widgets: Sequence[Any]) -> list[str]:
 
 def editor(text: str, name: str) -> Any:
     """A box for source text. The player makes it report its value when the typing pauses."""
-    return ipywidgets.Textarea(text, description=name, continuous_update=False)
+    tip = "Tab indents. Escape, or Shift and Tab, leaves the editor."
+    return ipywidgets.Textarea(text, description=name, tooltip=tip, continuous_update=False)

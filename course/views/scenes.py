@@ -30,6 +30,7 @@ def scene(picture: Picture) -> dict[str, Any]:
             for side, svg, alt in zip(sides, picture.svgs, picture.alts, strict=True)
         ],
         "aligned": picture.aligned,
+        "has_path": bool(lit),
         "redraws": bool(picture.note),  # whether a click on a block is worth another picture
         "blocks": [repr(node) for node in picture.shown],
         "wanted": [repr(node) for node in dict.fromkeys(wanted) if node in shown],
@@ -38,7 +39,7 @@ def scene(picture: Picture) -> dict[str, Any]:
         "titles": {repr(node): picture.title(node) for node in picture.nodes},
         "function": picture.function(picture.centre) if picture.nodes else "",
         "functions": {name: repr(node) for name, node in sorted(functions.items()) if name},
-        "key": " ".join([escape(picture.note), *(marked(f"{mark} ", mark) for mark in marks)]),
+        "key": " ".join([escape(picture.note), *(marked(mark, mark) for mark in marks)]),
     }
 
 

@@ -1,5 +1,6 @@
 """From a slider's step to the new picture, in Chromium: python -m tests.benchmarks.art_gallery"""
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -7,26 +8,24 @@ from tests import browser
 from tests.benchmarks.report import print_table
 from tests.benchmarks.widgets import latency
 
-PICTURE = ".widget-html:has(img)"
 CLICK_MOVES_IT = """handle => {
     handle.click = () => handle.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight"}));
 }"""
 
 
-def main():
+def main(tiny=False):
     rows = []
     with tempfile.TemporaryDirectory() as folder, browser.jupyterlab(Path(folder)) as run:
-        for depth in (6, 8, 10):
+        for depth in (3,) if tiny else (6, 8, 10):
             cell = f"from course.views.art import gallery\ngallery(depth={depth})"
             browser.notebook(Path(folder), f"{depth}.ipynb", cell)
-            page = run(f"{depth}.ipynb", 1100)
-            page.locator(".course-viewer svg").first.wait_for()
+            page = run(f"{depth}.ipynb")
             seed = page.get_by_role("slider").first
             seed.evaluate(CLICK_MOVES_IT)
-            rows.append([depth, latency(page, seed, 12, PICTURE), latency(page, seed, 12)])
+            rows.append([depth, latency(page, seed, 2 if tiny else 12)])
             page.close()
-    print_table(["Depth, in colour", "next seed to picture", "next seed to graph"], rows)
+    print_table(["Depth, in colour", "next seed to picture and graph"], rows)
 
 
 if __name__ == "__main__":
-    main()
+    main(tiny="--tiny" in sys.argv)

@@ -10,6 +10,7 @@ from course.abbey import CALL, GET, PUT, towers
 from course.views.abbey.pictures import draw_order, draw_timeline, draw_waits, lanes
 from course.views.abbey.towers import pegs
 from course.views.abbey.widgets import steering, timeline
+from tests.views.support import go, opening, press
 
 
 def images(html):
@@ -77,32 +78,39 @@ def test_each_monk_takes_one_step_a_tick(monks):
 
 def test_the_timeline_follows_its_slider():
     view = timeline(towers.main, 3, monks=1)
-    assert "With 1 monk: 308 ticks, a speed-up in steps of 1.00" in view.picture.value
-    view.monks.value = 16
-    assert f"{abbey.run(towers.main, 3, monks=16).ticks} ticks" in view.picture.value
-    assert "no speed-up" in view.picture.value
-    assert len(images(view.picture.value)) == 1
-    assert "stranded" in timeline(towers.racy_moves, 2).picture.value
+    assert "With 1 monk: 308 ticks, a speed-up in steps of 1.00" in opening(view)["page"]
+    page = go(view, 16).page
+    assert f"{abbey.run(towers.main, 3, monks=16).ticks} ticks" in page
+    assert "no speed-up" in page
+    assert "stranded" in opening(timeline(towers.racy_moves, 2))["page"]
+
+
+def test_a_bar_of_the_timeline_has_a_whole_name_or_none():
+    [picture] = images(timeline(towers.main, 3, monks=3).still().html)
+    on_bars = {t.text for t in picture.findall(".//{*}text") if float(t.get("y")) < 78}
+    names = {step.task.name for step in abbey.trace(towers.main, 3).steps}
+    labels = {text.partition("#")[0] for text in on_bars if not text.startswith("monk")}
+    assert {"hanoi"} <= labels <= names
 
 
 def test_steering_records_a_schedule_that_replays():
     view = steering(towers.racy_moves, 1)
-
-    def press(words):
-        buttons = [*view.choices.children, *view.controls.children]
-        next(button for button in buttons if words in button.description).click()
-
-    assert [button.disabled for button in view.choices.children] == [True, False]
-    for name in ["#1:"] * 4 + ["#2:"] * 2 + ["f#3:", "undo", "caller#0:"]:
-        press(name)
+    assert re.findall(r'value="(\d)"( disabled)?', opening(view)["page"]) == [
+        ("0", " disabled"),
+        ("1", ""),
+    ]
+    for number in "1111223":
+        press(view, f"task {number}", number)
+    press(view, "undo")
+    press(view, "task 0", "0")
     assert view.schedule == [1, 1, 1, 1, 2, 2, 0]
     assert "The end: value 0, but 1 task stranded" in view.still().text
     assert abbey.trace(towers.racy_moves, 1, schedule=view.schedule).value == 0
-    press("f#3:")
+    press(view, "task 3", "3")
     assert "cannot be taken" in view.message.value
-    press("start again")
+    press(view, "restart")
     assert view.schedule == []
-    press("run to the end")
+    press(view, "finish")
     assert view.schedule == abbey.trace(towers.racy_moves, 1).schedule
 
 
@@ -116,19 +124,17 @@ def test_steering_shows_a_failure_and_survives_a_crowd():
     view = steering(crowd, None)
     for number in [1] * 61 + [62]:
         view.choose(number)
-    assert len(view.choices.children) == 40
+    assert opening(view)["page"].count('name="task') == 40
     assert "f#62 failed: TypeError" in view.still().text
-    assert "22 more tasks have no button" in view.still().text
+    assert "22 more tasks have no button" in opening(view)["page"]
 
 
 def test_the_pegs_follow_the_moves():
     view = pegs(abbey.hanoi(3))
-    assert "a holds [3, 2, 1]" in view.picture.value
-    view.stepper.next.click()
-    assert "move 1 of 7: a to c. a holds [3, 2]; b holds []; c holds [1]" in view.picture.value
-    assert len(images(view.picture.value)[0].findall(".//{*}animateTransform")) == 1
-    view.stepper.slider.value = 7
-    assert "c holds [3, 2, 1]" in view.picture.value
+    assert "a holds [3, 2, 1]" in opening(view)["page"]
+    assert "move 1 of 7: a to c. a holds [3, 2]; b holds []; c holds [1]" in go(view, 1).page
+    assert len(images(go(view, 1).page)[0].findall(".//{*}animateTransform")) == 1
+    assert "c holds [3, 2, 1]" in go(view, 7).page
     assert len(images(view.still().html)) == 8
     assert "c [10, 9, 8" in pegs(abbey.hanoi(10)).still().text
     assert pegs([]).still()
@@ -155,10 +161,9 @@ def test_the_lesson_in_a_real_browser(lab):
     page.get_by_role("button", name="racy_moves#1: PUT").click()
     page.get_by_text("schedule = [1, 1]", exact=True).wait_for()
     expect(page.get_by_role("button", name="caller#0: GET")).to_be_disabled()
-    page.locator(".widget-play button").first.click()
+    page.get_by_role("button", name="play", exact=True).first.click()
     page.get_by_alt_text("move 2 of 7").wait_for()
-    slider = page.locator(".widget-slider", has_text="monks").locator(".noUi-handle")
-    slider.press("ArrowRight")
+    page.get_by_role("slider", name="monks").press("ArrowRight")
     page.get_by_text("With 4 monks:").wait_for()
 
 

@@ -17,6 +17,7 @@ from course.views.art.browsing import PART_SIZE, SIZE, gallery
 from course.views.art.layouts import draw_depths, draw_layout, draw_stages, stack_stepper
 from course.views.art.pictures import draw_plan, draw_work, plan_graph, show, side_by_side
 from tests import browser
+from tests.views.support import go, opening
 
 SMALL = art.parse("avg(sinpi(x), x * y)")
 
@@ -81,71 +82,85 @@ def test_charts():
 def test_the_shared_views_know_the_language():
     expr = art.parse("sinpi(avg(x, x))")
     assert "tested" in repr(compare(expr, art.simplify(expr)))
-    assert "1 of 2 steps made a change" in explorer(expr).heading.value
+    assert "`avg(x, x)` became `x`" in opening(explorer(expr))["heading"]
 
 
 def test_the_stack_stepper():
     view = stack_stepper(["x", "sinpi", "x", "y", "*", "avg"])
-    assert "(empty)" in view.stack.value
-    view.stepper.slider.value = 5
-    assert re.findall("<td.*?>(.*?)<", view.stack.value) == ["0.125", "x * y", "1", "sinpi(x)"]
-    assert "▶ *" in view.code.value
-    assert "Path: *" in view.tree.value
+    assert "(empty)" in opening(view)["page"]
+    frame = go(view, 5)
+    assert re.findall("<td.*?>(.*?)<", frame.page) == ["0.125", "x * y", "1", "sinpi(x)"]
+    assert "▶ *" in frame.heading
+    assert "Path: *" in frame.page
     assert view.still().text.endswith("avg | 0.5625")
-    assert not view.message.value
+
+
+def on_show(view):
+    return pixels_in(opening(view)["aside"])
 
 
 def test_the_gallery_follows_its_controls():
     view = gallery()
     view.seed.value, view.depth.value = 23, 4
     exprs = art.generate_colour(4, 23)
-    assert np.array_equal(pixels_in(view.picture.value), art.render(exprs, SIZE))
+    assert np.array_equal(on_show(view), art.render(exprs, SIZE))
     view.channel.index = 2
     assert view.editor.value == str(exprs[2])
     view.editor.value = "x*y"
     edited = art.render([*exprs[:2], art.parse("x * y")], SIZE)
-    assert np.array_equal(pixels_in(view.picture.value), edited)
+    assert np.array_equal(on_show(view), edited)
     view.colour.value = False
     assert view.editor.value == str(exprs[0])
     for box in view.switches.values():
         box.value = False
-        assert np.array_equal(pixels_in(view.picture.value), edited[..., 0])
-    assert len(view.viewer.picture.nodes) == sum(len(n) > 1 for n in art.to_pool(exprs[0]))
+        assert np.array_equal(on_show(view), edited[..., 0])
+    assert len(opening(view)["scene"]["titles"]) == sum(len(n) > 1 for n in art.to_pool(exprs[0]))
     assert not view.message.value
 
 
-def test_a_mistake_in_the_editor_is_shown_and_keeps_the_picture():
+def test_a_typed_expression_outlives_the_sliders_until_it_is_deleted():
+    view = gallery(colour=False)
+    view.editor.value = "x*y"
+    view.seed.value, view.depth.value = 5, 3
+    assert view.editor.value == "x*y"
+    assert np.array_equal(on_show(view), art.render(art.parse("x * y"), SIZE))
+    view.editor.value = ""
+    assert view.editor.value == str(art.generate_colour(3, 5)[0])
+
+
+def test_a_mistake_in_the_editor_stays_on_show_and_keeps_the_picture():
     view = gallery(SMALL)
-    before = view.picture.value
     view.editor.value = "avg(x, <b>)"
-    assert "line 1, column 8" in view.message.value
-    assert "<b>" not in view.message.value
-    assert view.picture.value == before
+    view.switches["share"].value, view.seed.value = False, 1
+    assert "line 1, column 8" in view.remark.value
+    assert "<b>" not in view.remark.value
+    assert np.array_equal(on_show(view), art.render(SMALL, SIZE))
     view.editor.value = "y"
-    assert not view.message.value
+    assert "column" not in view.remark.value
 
 
 def test_clicking_a_node_shows_its_subtree():
     lighter = art.Operator("lighter", 2, art.maximum)
     view = gallery(art.parse("avg(sinpi(lighter(x, y)), y)", [lighter]))
-    picture = view.viewer.picture
-    view.viewer.click([picture.title(node) for node in picture.shown].index("sinpi(·)"))
+    blocks = {title: block for block, title in opening(view)["scene"]["titles"].items()}
+    aside = go(view, 0, around=blocks["sinpi(·)"]).aside
     part = art.parse("sinpi(lighter(x, y))", [lighter])
-    assert np.array_equal(pixels_in(view.part.value), art.render(part, PART_SIZE))
+    assert np.array_equal(pixels_in(aside.rpartition("<img")[2]), art.render(part, PART_SIZE))
     view.editor.value = "lighter(y, x)"
-    assert not view.message.value
+    assert "column" not in view.remark.value
 
 
 def test_the_gallery_in_a_browser(lab, tmp_path):
     cell = "from course.views.art.browsing import gallery\ngallery(seed=23, depth=3, colour=False)"
     browser.notebook(tmp_path, "gallery.ipynb", cell)
-    page = lab("gallery.ipynb", 1100)
-    page.locator(".course-viewer svg").wait_for()
-    page.get_by_label("expression").fill("avg(sinpi(x * y), y)")
-    page.keyboard.press("Tab")
-    expect(page.get_by_alt_text(f"{SIZE}, of avg(sinpi(x * y), y)")).to_be_visible()
-    page.locator(".course-viewer .node", has_text="sinpi").click()
+    page = lab("gallery.ipynb")
+    page.get_by_label("expression").fill(text := "avg(sinpi(x * y), y)")
+    expect(page.get_by_alt_text(f"{SIZE}, of {text}")).to_be_visible()
+    page.locator(".course-player .node", has_text="sinpi").click()
     expect(page.get_by_alt_text(f"{PART_SIZE}, of sinpi(x * y)")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Save it").click()
+    assert np.array_equal(Image.open(download.value.path()), art.render(art.parse(text), SIZE))
 
 
 @pytest.mark.parametrize(

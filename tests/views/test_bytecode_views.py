@@ -1,6 +1,11 @@
+import base64
+import io
+import re
 from html import unescape
 
 import pytest
+from PIL import Image
+from playwright.sync_api import expect
 
 from course import CourseError, bytecode, mini
 from course.bytecode.analyses import CONSTANTS, LIVENESS, REACHING
@@ -13,58 +18,72 @@ from course.views.bytecode.pictures import (
     draw_live_ranges,
 )
 from course.views.bytecode.solver import solver_stepper
+from tests import browser
 from tests.bytecode.support import lowered
+from tests.views.support import alts, box, go, opening, saved, words
 
 GCD = bytecode.peephole(bytecode.lower(mini.example("gcd")))
 
 
-def test_the_machine_steps_forwards_and_back():
+def test_the_machine_steps():
     widget = machine_stepper(lowered("def f(n: int):\n    print('<b>', n)\nf(7)"))
-    pages = [widget.page.value]
-    for _ in range(widget.stepper.slider.max):
-        widget.stepper.next.click()
-        pages.append(widget.page.value)
+    pages = [go(widget, position).page for position in widget.positions]
     assert "~ %1 = 7" in pages[1]
     assert "bound: 7" in pages[2]
-    assert "f(n=7)" in pages[3]
+    assert "~ n = 7" in pages[3]
     assert "&lt;b&gt; 7" in pages[-1]
     assert "has ended" in pages[-1]
-    for page in reversed(pages[:-1]):
-        widget.stepper.previous.click()
-        assert widget.page.value == page
+    assert [frame["page"] for frame in saved(widget)] == pages[::-1]  # the nearest first
+
+
+def test_the_machine_shows_the_registers_of_every_frame():
+    code = lowered("def f(n: int) -> int:\n    return f(n - 1) if n > 0 else 0\nprint(f(2))")
+    widget = machine_stepper(code)
+    pages = (words(go(widget, position).page) for position in widget.positions)
+    deepest = next(page for page in pages if "Frame 4" in page)
+    assert re.findall(r"n = (\d)", deepest) == ["0", "1", "2"]
 
 
 def test_the_machine_shows_a_failure_and_its_own_limit():
     failing = machine_stepper(lowered("u: int\nprint(1 // u)"), {"u": 0}, start=99)
-    assert "division by zero" in failing.page.value
-    assert "▶   fdiv" in failing.page.value
+    assert "division by zero" in opening(failing)["page"]
+    assert "▶   fdiv" in opening(failing)["page"]
     endless = machine_stepper(lowered("while True:\n    pass"), start=10**9)
     assert f"stops after {MAX_STEPS:,}" in endless.still().text
 
 
-def predict(widget, guess):
-    widget.guess.value = guess
-    widget.reveal.click()
-    return widget.last.value
-
-
 def test_the_solver_asks_before_it_shows():
     widget = solver_stepper(GCD["gcd"], LIVENESS)
-    assert "Next is L2" in widget.question.value
-    assert "{a}" not in widget.viewer.picture.alts[0] + widget.question.value + widget.last.value
-    assert "Right" in predict(widget, "{a}")
-    assert "{a}" in widget.viewer.picture.alts[0]
-    assert "left out b, and it does not include &lt;i&gt;" in predict(widget, "a <i>")
-    assert "Right" in predict(widget, "b,a")
-    widget.stepper.slider.value = 99
-    assert "fixed point" in widget.question.value
-    assert widget.reveal.disabled
-    assert not widget.message.value
+    first, last = go(widget, 0), go(widget, widget.positions[-1])
+    assert "Next is L2" in first.heading
+    assert (first.answer, first.scene["wanted"]) == ("{a}", ["'L2'"])
+    assert "{a}" not in alts(first.scene)[0] + first.heading
+    assert "{a}" in alts(go(widget, 1).scene)[0]
+    assert "fixed point" in last.heading
+    assert not last.answer
 
 
-@pytest.mark.parametrize(("analysis", "guess"), [(CONSTANTS, "x = 1"), (REACHING, "lit int x 1")])
-def test_other_kinds_of_fact_can_be_predicted(analysis, guess):
-    assert "Right" in predict(solver_stepper(lowered("x = 1")[bytecode.MAIN], analysis), guess)
+@pytest.mark.parametrize("count", [3, 8, 9, 20])
+def test_neighbours_get_different_colours(count):
+    names = [f"v{n}" for n in range(count)]
+    lines = [f"{name} = {n}" for n, name in enumerate(names)] + [f"print({' + '.join(names)})"]
+    function = bytecode.peephole(lowered("def f():\n    " + "\n    ".join(lines)))["f"]
+    data = re.search('base64,(.*?)"', draw_interference(function, coloured=True).html)[1]
+    areas = Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB").getcolors(1 << 24)
+    assert sum(area > 700 for area, colour in areas if colour != (68, 68, 68)) >= count
+
+
+def test_a_back_edge_leaves_the_bottom_and_enters_at_the_top():
+    picture = draw_function(GCD["gcd"])
+    head, tail = (picture.shown.index(name) for name in ("L1", "L1.1"))
+    assert f'n{tail} -> n{head} [headport="box:n" tailport="box:s"]' in picture.dots[0]
+    assert picture.dots[0].count("box:s") == 1
+
+
+def test_a_summary_names_the_block_and_its_function():
+    code = lowered("def f(n: int) -> int:\n    return - -n")
+    sentence = compare(code, bytecode.peephole(code)).heading.text.partition("\n")[0]
+    assert re.fullmatch(r"turned \d instructions into 1, in block entry of f", sentence)
 
 
 def test_pictures():
@@ -77,22 +96,14 @@ def test_pictures():
     with pytest.raises(CourseError, match="one function"):
         draw_interference(GCD)
     with pytest.raises(CourseError, match="at most 40"):
-        draw_live_ranges(
-            function.with_instructions(
-                bytecode.Instruction("set", "int", f"%{n}", ("a",)) for n in range(50)
-            )
-        )
+        draw_live_ranges(lowered("print(1)\n" * 50)[bytecode.MAIN])
 
 
 def test_the_explorer_tests_and_never_proves():
     code = lowered("u: int\nfor i in range(3):\n    print(u * 2)")
     widget = explorer(code)
     assert {repr(each) for each in widget.story.judgements.values()} == {"tested on 12 inputs"}
-    widget.stepper.next.click()
-    assert "double_int_right" in widget.heading.value
-    for tab in range(len(widget.tabs.children)):
-        widget.tabs.selected_index = tab
-        assert not widget.message.value
+    assert all("double_int_right" in go(widget, 1, tab).notes for tab in widget.tabs)
     assert "tested" in repr(compare(code, bytecode.optimize(code)))
 
 
@@ -102,48 +113,59 @@ def test_allocation_is_the_explorers_last_step_and_has_a_checkbox():
     assert [step.name for step in widget.story.steps].count("allocate_registers") == 1
     assert widget.story.steps[-1].name == "allocate_registers"
     assert widget.story.programs(0)[1] == bytecode.optimize(code)
-    earlier, box = widget.passes.children[-1].children
-    assert earlier.disabled
-    box.value = False
+    row = widget.link.run["steps"][-1]
+    assert (row["position"], row["movable"]) == (len(widget.story.steps), False)
+    box(widget, "allocate_registers").value = False
     assert widget.story.programs(0)[1] == bytecode.optimize(code, bytecode.PASSES)
     backwards = explorer(code, bytecode.LANGUAGE.all_passes[::-1])
     assert backwards.story.steps[-1].name == "allocate_registers"
 
 
-def test_a_click_judges_less_ahead_but_still_opens_on_a_wrong_step(monkeypatch):
+def test_a_click_judges_less_ahead_but_still_opens_on_a_wrong_step():
     @bytecode.each_function
     def silence(function):
         return [each for each in function.instructions if each.op != "print"]
 
-    monkeypatch.setattr("course.views.steps.HURRIED_SECONDS", 0)
     widget = explorer(lowered("x = 1\nprint(x + x)"), [bytecode.peephole, silence])
-    box = widget.passes.children[1].children[1]
-    box.value = False
+    box(widget, "silence").value = False
     assert list(widget.story.judgements) == [0]
-    box.value = True
-    assert widget.stepper.slider.value == 2
+    box(widget, "silence").value = True
+    assert widget.place.position == 2
 
 
-def test_both_widgets_in_a_browser(lab, tmp_path):
-    from tests.browser import notebook
+def test_every_step_of_a_lessons_explorer_is_saved_with_each_function_that_it_changes():
+    widget = explorer(bytecode.lower(mini.example("newton")))
+    scenes = [(frame["position"], frame["scene"]) for frame in saved(widget) if frame["scene"]]
+    for position in widget.positions:
+        own = [scene for at, scene in scenes if at == position]
+        assert set(own[0]["changes"]) <= {block for scene in own for block in scene["blocks"]}
 
-    cells = [
-        "from course import bytecode, mini\n"
-        "from course.bytecode.analyses import LIVENESS\n"
-        "from course.views.bytecode.machine import machine_stepper\n"
-        "from course.views.bytecode.solver import solver_stepper\n"
-        "code = bytecode.lower(mini.example('gcd'))\n"
-        "machine_stepper(code)",
-        "solver_stepper(code['gcd'], LIVENESS)",
-    ]
-    notebook(tmp_path, "widgets.ipynb", *cells)
-    page = lab("widgets.ipynb", 1400)
-    page.locator(".course-viewer svg").first.wait_for()
-    page.get_by_role("button", name="next").first.click()
-    page.get_by_text("= 1071").wait_for()
-    page.get_by_placeholder("your prediction").fill("a")
-    page.get_by_role("button", name="Check and show").click()
-    page.get_by_text("✓ Right.").wait_for()
+
+def test_predictions_in_a_browser_with_no_kernel(tmp_path):
+    def solver(function, analysis):
+        return browser.alone(chromium, tmp_path, solver_stepper(function, analysis))
+
+    def predict(page, guess):
+        page.get_by_label("your prediction").fill(guess)
+        page.keyboard.press("Enter")
+        return expect(page.locator(".quiz [role=status]"))
+
+    with browser.chromium() as chromium:
+        page = solver(GCD["gcd"], LIVENESS)
+        page.get_by_label("your prediction").fill("{a}")
+        page.get_by_role("button", name="Check and show").dblclick()
+        expect(page.get_by_text("✓ Right.")).to_be_visible()
+        expect(page.get_by_role("slider")).to_have_value("1")
+        predict(page, "a <i>").to_contain_text("left out b, and it does not include <i>")
+        predict(page, '["b", "a"]').to_have_text("✓ Right.")
+        main = lowered("x = 1")[bytecode.MAIN]
+        for analysis, guess in [
+            (CONSTANTS, "x = 1"),
+            (CONSTANTS, "{'x': 1}"),
+            (REACHING, "lit int x 1"),
+        ]:
+            predict(solver(main, analysis), guess).to_have_text("✓ Right.")
+        predict(solver(main, CONSTANTS), "x = '1'").to_contain_text("Not quite")
 
 
 def test_a_string_stays_text():
@@ -151,10 +173,9 @@ def test_a_string_stays_text():
     function = code[bytecode.MAIN]
     solution = bytecode.solve(function, CONSTANTS)
     solver = solver_stepper(function, CONSTANTS)
-    solver.stepper.next.click()
     for html in (
-        machine_stepper(code, start=2).page.value,
-        solver.last.value,
+        machine_stepper(code, start=2).still().html,
+        go(solver, 1).heading,
         solver.still().html,
         draw_function(function, solution).svg,
         draw_live_ranges(function).html,
@@ -165,8 +186,8 @@ def test_a_string_stays_text():
 
 def test_the_machine_does_not_wait_for_huge_integers():
     widget = machine_stepper(lowered("a = 3 ** 63000\nb = 7 ** 17000\nwhile True:\n    c = a // b"))
-    assert widget.stepper.slider.max < 200
-    assert "more work" in widget.ending
+    assert widget.positions[-1] < MAX_STEPS
+    assert "stopped after" in widget.ending
 
 
 def test_slips_in_calling():

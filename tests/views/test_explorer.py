@@ -1,27 +1,25 @@
-import html
 import re
 
 import pytest
-from playwright.sync_api import expect
 
 import course
 from course import System, Workflow
-from course.views import explorer, steps
+from course.views import explorer, player, steps
 from tests import shapes
+from tests.views.support import alts, box, go, opening, press, saved, words
 from tests.workflows.support import system
 
 
-def shown(widget):
-    return html.unescape(re.sub("<.*?>", "", widget.value.replace("<br>", "\n")))
+def heading(view):
+    return words(opening(view)["heading"])
 
 
 def after_picture(view):
-    return view.viewer.canvas.scene["alts"][1]
+    return alts(opening(view)["scene"])[-1]
 
 
-def controls(view, name):
-    """The button and the checkbox of a pass."""
-    return next(row.children for row in view.passes.children if row.children[1].description == name)
+def rows(view):
+    return [(row["group"], row["name"], row["status"]) for row in view.link.run["steps"]]
 
 
 @pytest.fixture
@@ -30,94 +28,86 @@ def view():
 
 
 def test_it_opens_on_the_whole_run(view):
-    assert "5 of 9 steps made a change" in shown(view.heading)
-    assert "✓ proved" in shown(view.heading)
-    assert re.findall("[✓·]", shown(view.strip))[:9] == list("✓✓✓✓✓····")
+    assert "5 of 9 steps made a change" in heading(view)
+    assert "✓ proved" in heading(view)
+    changes = [step for step in course.trace(view.program, course.BASIC_PASSES) if step.changed]
+    assert rows(view)[1:] == [(f"Round {step.round}", step.name, "proved") for step in changes]
 
 
 def test_stepping(view):
-    view.stepper.previous.click()
-    view.stepper.next.click()
-    assert "Round 1: trim_rules Drop a workflow's last test" in shown(view.heading)
-    assert "removed 2 rules from gd and lnx" in shown(view.heading)
-    view.stepper.slider.value = 9
-    view.stepper.next.click()
-    view.stepper.previous.click()
-    assert "Round 3: thread_jumps" in shown(view.heading)
-    assert "no change" in shown(view.heading)
+    assert view.positions == [0, 1, 2, 3, 4, 5]
+    assert "Round 1: trim_rules Drop a workflow's last test" in words(go(view, 1).heading)
+    assert "removed 2 rules from workflows gd and lnx" in words(go(view, 1).heading)
+    assert "no change" in words(go(view, 8).heading)
 
 
 def test_toggling_and_reordering(view):
     assert "qqz" not in after_picture(view)
-    controls(view, "inline_workflows")[1].value = False
+    box(view, "inline_workflows").value = False
     assert "qqz" in after_picture(view)
+    assert ("Round 1", "inline_workflows", "off") in rows(view)
+    go(view, 2)
     for _ in range(2):
-        controls(view, "thread_jumps")[0].click()
-    view.stepper.next.click()
-    assert "Round 1: thread_jumps" in shown(view.heading)
+        press(view, "move", box(view, "thread_jumps").model_id)
+    assert [step.name for step in view.story.steps[:2]] == ["thread_jumps", "trim_rules"]
+    assert heading(view).startswith("Round 1: thread_jumps")  # the step that was open
     for name in ("thread_jumps", "trim_rules"):
-        controls(view, name)[1].value = False
-    for tab in (3, 0):
-        view.tabs.selected_index = tab
-    assert "0 of 0 steps" in shown(view.heading)
+        box(view, name).value = False
+    assert all("0 of 0 steps" in go(view, 0, tab).heading for tab in view.tabs)
     assert view.message.value == ""
 
 
-def test_tabs_are_drawn_only_when_open(view):
-    view.stepper.next.click()
-    assert view.pages["C"].value == ""
-    view.tabs.selected_index = 1
-    assert "− lnx{m>1548:A,A}\n+ lnx{A}" in shown(view.pages["Source"])
-    view.tabs.selected_index = 2
-    assert "−     if (m > 1548) return true;" in shown(view.pages["C"])
-    view.tabs.selected_index = 3
-    assert "blocks1111conditions1412lines3634conditions run per part4.64.2" in shown(
-        view.pages["Statistics"]
-    )
-    assert 'aria-label="11, 11, 9, 5, 5, 4, 4, 4, 4, 4"' in view.pages["Statistics"].value
+def test_a_late_word_about_an_old_run_is_ignored(view):
+    box(view, "inline_workflows").value = False
+    view.receive("show", {"position": 99}, view.link.run["number"] - 1)
+    assert view.place.position == 0
+
+
+def test_tabs(view):
+    source = go(view, 1, "Source").page
+    assert "− lnx{m>1548:A,A}\n+ lnx{A}" in words(source)
+    assert list(map(words, re.findall("<del.*?</del>", source))) == ["m>1548:A,", "a>3333:R,"]
+    assert "−     if (m > 1548) return true;" in words(go(view, 1, "C").page)
+    table = go(view, 1, "Statistics").page
+    assert "blocks1111conditions1412lines3634conditions run per part4.64.2" in words(table)
+    assert 'aria-label="11, 11, 9, 5, 5, 4"' in table
 
 
 def test_following_a_part(view):
     view.panel.part.value = "{x=1,m=1,a=1,s=1}"
     assert after_picture(view).endswith("Path: in → px → qkq (x<1416: A)")
-    assert shown(view.panel.verdict) == "accepted before, accepted after"
+    assert words(view.panel.verdict).startswith("accepted before, accepted after")
     view.panel.part.value = "{x=1}"
-    assert "needs a rating for m, a and s" in shown(view.panel.verdict)
+    assert "needs a rating for m, a and s" in words(view.panel.verdict)
 
 
 def test_editing(view):
     picture = after_picture(view)
     view.editor.value = "in{x<=5:A,R}"
-    assert shown(view.syntax_error).endswith("in{x<=5:A,R}\n        ^")
+    assert words(view.syntax_error).endswith("in{x<=5:A,R}\n        ^")
     assert after_picture(view) == picture
     view.editor.value = "in{x<5:A,R}\n{x=1,m=2,a=3,s=4}"
-    assert (view.syntax_error.value, after_picture(view)) == (
-        "",
-        "Graph after: in (x<5: A, else: R).",
-    )
+    assert view.syntax_error.value == ""
+    assert after_picture(view) == "Graph after: in (x<5: A, else: R)."
     view.panel.button.click()
-    assert re.match(
-        "Total of 1 part: native 10 in .*s, interpreter 10 in .*s", shown(view.panel.result)
-    )
+    total = "Total of 1 part: native 10 in .*s, interpreter 10 in .*s"
+    assert re.match(total, words(view.panel.result))
 
 
 def test_a_failed_build_is_shown(view, monkeypatch):
     monkeypatch.setenv("CC", "no-such-cc")
     view.panel.button.click()
-    assert "no-such-cc" in shown(view.panel.result)
+    assert "no-such-cc" in words(view.panel.result)
 
 
-def test_focus_by_name_and_by_click():
-    big = course.generate()
-    view = explorer(big, [])
-    leaf = big.system.order[-1].name
-    view.viewer.focus.value = leaf
-    assert view.viewer.canvas.scene["captions"][0].endswith(f"of 550 workflows, around {leaf})")
-    first = view.viewer.picture.shown[0]
-    view.viewer.click(0)
-    assert view.viewer.canvas.scene["captions"][0].endswith(f"around {first})")
-    view.viewer.focus.value = "<nowhere>"
-    assert "no workflow is named '<nowhere>'" in shown(view.viewer.status)
+def test_every_change_of_a_large_step_can_be_reached():
+    view = explorer(course.generate(), course.BASIC_PASSES)
+    step, first = view.story.steps[1], go(view, 2).scene
+    differing = {w.name for w in step.before if w.name not in step.after or step.after[w.name] != w}
+    assert set(first["changes"]) == set(map(repr, differing))
+    last = first["changes"][-1]
+    assert last not in first["blocks"]
+    assert go(view, 2, around=last).scene["wanted"][0] == last
 
 
 def rejects_late(program):
@@ -129,15 +119,19 @@ def rejects_late(program):
 
 def test_it_opens_on_the_first_refuted_step():
     view = explorer(course.example(), [rejects_late, *course.BASIC_PASSES])
-    assert view.stepper.slider.value == 5
-    assert "✗ refuted {x=1,m=1,a=2006,s=537} was accepted" in shown(view.heading)
-    assert all("Path: in → px" in alt for alt in view.viewer.canvas.scene["alts"])
+    assert view.place.position == 5
+    assert "✗ refuted {x=1,m=1,a=2006,s=537} was accepted" in heading(view)
+    assert all("Path: in → px" in alt for alt in alts(opening(view)["scene"]))
+    view.panel.part.value = "{x=1,m=1,a=1,s=4000}"
+    paths = [alt.partition("Path: ")[2] for alt in alts(opening(view)["scene"])]
+    assert all(path.startswith("in") and "px" not in path for path in paths)
+    assert "Its path was" not in heading(view)
 
 
 def test_too_many_paths_is_not_decided():
     text = shapes.shared(60)
     other = system(text.replace(",A}", ",s<0:A,A}"))
-    assert "? not decided" in shown(explorer(system(text), [lambda _: other]).heading)
+    assert "? not decided" in heading(explorer(system(text), [lambda _: other]))
 
 
 def raises(program):
@@ -162,7 +156,7 @@ def never_returns(program):
 
 
 @pytest.mark.parametrize(
-    ("function", "words", "line"),
+    ("function", "reason", "line"),
     [
         (raises, "raised ZeroDivisionError", "return 1 / 0"),
         (returns_text, "must return a System", "def returns_text"),
@@ -171,14 +165,22 @@ def never_returns(program):
         (never_returns, "endless loop", "in never_returns"),
     ],
 )
-def test_a_students_mistake_is_shown_with_their_line(function, words, line, monkeypatch):
+def test_a_students_mistake_is_shown_with_their_line(function, reason, line, monkeypatch):
     monkeypatch.setattr(steps, "RUN_SECONDS", 0.5)
     view = explorer(course.example(), [course.PASSES[0], function])
-    assert words in shown(view.failure)
-    assert line in shown(view.failure)
-    assert words in view.still().text
-    controls(view, function.__name__)[1].value = False
-    assert view.failure.value == ""
+    assert reason in heading(view)
+    assert line in heading(view)
+    assert reason in view.still().text
+    assert rows(view)[0][2] == "failed"
+    assert "proved" not in words(go(view, 0).heading)
+    box(view, function.__name__).value = False
+    assert reason not in heading(view)
+
+
+def test_a_pass_that_crashes_is_marked_and_those_after_it_have_not_run():
+    view = explorer(course.example(), [course.PASSES[0], raises, course.PASSES[1]])
+    assert [status for _, _, status in rows(view)] == ["failed", "proved", "failed", "not run"]
+    assert "no change" not in heading(view)
 
 
 def test_two_explorers_share_nothing():
@@ -186,38 +188,30 @@ def test_two_explorers_share_nothing():
     one, other = explorer(course.example(), passes), explorer(course.example(), passes)
     picture = after_picture(other)
     passes.clear()
-    controls(one, "trim_rules")[1].value = False
+    box(one, "trim_rules").value = False
     one.editor.value = "in{A}"
-    for tab in (1, 0):
-        other.tabs.selected_index = tab
+    other.publish()
     assert after_picture(other) == picture
 
 
-def test_without_a_kernel_every_pass_has_a_still_picture(view):
+def test_the_output_holds_a_still_picture_and_every_step_but_no_widget(view):
     bundle = view._repr_mimebundle_()
-    assert "application/vnd.jupyter.widget-view+json" in bundle
-    assert bundle["text/html"].count('<img src="data:image/svg+xml;base64,') == 10
+    assert set(bundle) == {"text/html", "text/plain"}
+    assert bundle["text/html"].count('<img src="data:image/svg+xml;base64,') == 2
+    places = {(frame["position"], frame["tab"]) for frame in saved(view)}
+    assert places == {(position, tab) for position in range(6) for tab in view.tabs}
 
 
-def test_the_tour_in_a_real_browser(lab):
-    page = lab("00-tour.ipynb")
-    after = page.locator(".course-viewer .frame").nth(1)
-    after.scroll_into_view_if_needed()
-    assert "qqz" not in after.text_content()
-    page.get_by_label("inline_workflows").uncheck()
-    after.get_by_text("qqz", exact=True).wait_for()
+def test_what_is_saved_has_a_limit(view, monkeypatch):
+    monkeypatch.setattr(player, "SAVED_CHARACTERS", 1)
+    assert len(saved(view)) == 1
 
-    def transform():
-        return after.locator("svg").evaluate("svg => svg.style.transform")
 
-    still = transform()
-    page.get_by_title("Zoom in", exact=True).first.click()
-    zoomed, box = transform(), after.bounding_box()
-    page.mouse.move(box["x"] + 100, box["y"] + 100)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 150, box["y"] + 120)
-    page.mouse.up()
-    assert len({still, zoomed, transform()}) == 3
-    page.get_by_title("Fit the whole picture").first.click()
-    after.get_by_text("qqz", exact=True).click()
-    expect(page.get_by_placeholder("focus on a name").first).to_have_value("qqz")
+def test_the_plain_text_changes_with_the_graph_of_any_step():
+    def detour(threshold):
+        there, back = system(f"in{{x<{threshold}:A,A}}"), system("in{A}")
+        start = system("in{p} p{A}")
+        passes = [lambda p: there if p == start else p, lambda p: back]
+        return explorer(start, passes)._repr_mimebundle_()["text/plain"]
+
+    assert detour(1) == detour(1) != detour(2)

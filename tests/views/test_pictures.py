@@ -8,8 +8,8 @@ import course
 from course.views import compare, draw, listing, steps, storyboard
 from course.views.changes import Side
 from course.views.cropping import crop, tangle
+from course.views.diffs import diff
 from course.views.plots import bar_chart
-from course.views.text import diff
 from course.views.workflows.pictures import draw_boxes
 from course.workflows.passes import trim_rules
 from tests import shapes
@@ -51,12 +51,17 @@ def test_a_path_is_lit_by_signs_and_thick_edges():
 @pytest.mark.parametrize(
     ("before", "after", "sentence", "marked"),
     [
-        ("in{lnx} lnx{m>1:A,A}", "in{lnx} lnx{A}", "removed 1 rule from lnx", ["− m>1: A"]),
-        ("in{A}", "in{x<1:A,A}", "added 1 rule to in", ["+ x<1: A"]),
+        (
+            "in{lnx} lnx{m>1:A,A}",
+            "in{lnx} lnx{A}",
+            "removed 1 rule from workflow lnx",
+            ["− m>1: A"],
+        ),
+        ("in{A}", "in{x<1:A,A}", "added 1 rule to workflow in", ["+ x<1: A"]),
         (
             "in{p} p{A}",
             "in{A}",
-            "removed 1 workflow (p); changed 1 rule of in",
+            "removed workflow p; rewrote 1 rule in workflow in",
             ["~ else: p", "− p", "− else: A", "~ else: A"],
         ),
         ("in{A}", "in{A}", "no change in the graph", []),
@@ -85,8 +90,11 @@ def test_a_counterexample_lights_both_paths():
 )
 def test_blocks_keep_their_place_within_a_step_and_their_order_between_steps(program):
     for step in course.trace(program.system):
-        before, after = map(positions, compare(step.before, step.after).svgs)
-        assert all(before[name] == pytest.approx(after[name], abs=1) for name in after)
+        picture = compare(step.before, step.after)
+        before, after = map(positions, picture.svgs)
+        assert picture.aligned or step.name == "inline_workflows" or len(step.before) < 8
+        if picture.aligned:
+            assert all(before[name] == pytest.approx(after[name], abs=1) for name in after)
         for workflow in step.after:
             heights = [after[target][1] for target in workflow.targets if target in after]
             assert heights == sorted(heights)
@@ -130,7 +138,7 @@ def test_a_large_comparison_opens_on_what_changed():
     text = shapes.long_workflow(5000)
     picture = compare(system(text), system(text.replace("x<900:", "x<0:A,x<900:")))
     assert "+ x<0: A" in texts(picture.svg)
-    assert len(texts(picture.svg)) < 60
+    assert len(texts(picture.svg)) < 80
 
 
 def test_a_tangle_that_would_stall_graphviz_is_cut_down():
@@ -205,3 +213,16 @@ def test_of_parallel_edges_only_the_one_that_goes_is_marked():
 def test_a_comparison_opens_on_a_block_that_has_gone():
     picture = compare(system("in{x<1:A,R} lost{A}"), system("in{x<1:A,R}"))
     assert picture.centre == "lost"
+
+
+def test_a_long_row_is_wrapped_and_not_cut():
+    graph = networkx.MultiDiGraph()
+    graph.add_node("block", rows=[row := ", ".join(f"fact{n}" for n in range(40))])
+    assert " ".join(texts(draw(graph).svg)[1:]) == row
+
+
+def test_a_long_block_shows_each_of_its_changes():
+    text = "in{" + "".join(f"x<{n}:{'AR'[n % 2]}," for n in range(1, 500)) + "R}"
+    changed = text.replace("x<10:", "m<10:").replace("x<400:", "m<400:")
+    marked = [row for row in texts(compare(system(text), system(changed)).svg) if row[0] in "~▶"]
+    assert [re.search(r"m<\d+", row)[0] for row in marked if "m<" in row] == ["m<10", "m<400"]

@@ -63,7 +63,7 @@ class Steering(Player):
     def act(self, action: str, value: Any) -> None:
         if action.startswith("task"):
             self.choose(int(value))
-        elif action in BUTTONS:
+        elif action in BUTTONS:  # each is named after its method
             getattr(self, action)()
 
     def choose(self, number: int) -> None:
@@ -98,7 +98,9 @@ class Steering(Player):
         if (more := len(tasks) - MAX_BUTTONS) > 0:
             tasks = sorted(tasks, key=lambda task: not task.ready)[:MAX_BUTTONS]
         choices = "".join(map(_button, tasks)) + f"{more:,} more tasks have no button." * (more > 0)
-        actions = columns(f'<button name="{name}">{text}</button>' for name, text in BUTTONS.items())
+        actions = columns(
+            f'<button name="{name}">{text}</button>' for name, text in BUTTONS.items()
+        )
         return Frame(page=f'{actions}<div class="choices">{choices}</div>{self.still().html}')
 
     def still(self) -> Html:

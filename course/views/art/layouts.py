@@ -18,8 +18,7 @@ from course.timing import duration
 from course.views.pictures import Picture, draw
 from course.views.player import Frame, Place, Player
 from course.views.plots import BLUE, ORANGE, chart, new_figure
-from course.views.scenes import focused, scene
-from course.views.text import Html, marked, table
+from course.views.text import Html, columns, marked, table
 
 MAX_INSTRUCTIONS = 80  # in the stepper
 STAGES = {"build": (BLUE, ""), "evaluate": (ORANGE, "//"), "free": ("#bbbbbb", "..")}
@@ -90,9 +89,11 @@ class StackStepper(Player):
             for number, op in enumerate(self.program, 1)
         ]
         tree = draw(self.graph, [(self.nodes[done - 1], 0)] if done else [])
-        stack = table(["stack, top first", "the value of"], self.stacks[done][::-1] or [["(empty)"]])
+        stack = table(
+            ["stack, top first", "the value of"], self.stacks[done][::-1] or [["(empty)"]]
+        )
         code = f"<code>{' &nbsp;'.join(words)}</code>"
-        return Frame(code, scene=scene(focused(tree, place.around)), aside=stack.html)
+        return Frame(code, columns([tree._repr_html_(), f"<div>{stack.html}</div>"]))
 
     def still(self) -> Html:
         stacks = [", ".join(value for value, _ in stack) for stack in self.stacks[1:]]

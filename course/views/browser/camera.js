@@ -1,7 +1,8 @@
 // Where each pane looks. A box is {left, top, right, bottom}, in the units of its graph.
 
 const READABLE = 11.2 / 12; // the least scale that we choose: text is 12 units high
-const COMFORTABLE = 14 / 12; // and the greatest
+const COMFORTABLE = 14 / 12; // and the greatest,
+const LINE = 900; // unless the room is wider than so many units
 const MARGIN = 8; // pixels, for the borders of a pane and a little air
 const CAPTION = 15; // it is above panes in a row, and to the left of stacked ones
 
@@ -65,10 +66,14 @@ class Pane {
 
   /** The box around some blocks or, for `marksOnly`, around their marked rows if they have any. */
   around(blocks, marksOnly) {
-    const shapes = blocks.flatMap((block) => this.blocks.get(block) ?? []).flatMap((node) => {
-      const marks = node.querySelectorAll('polygon:not([fill="none"], [fill="white"], [fill="#e8e8e8"])');
-      return marksOnly && marks.length ? [...marks] : [node];
-    });
+    const shapes = blocks
+      .flatMap((block) => this.blocks.get(block) ?? [])
+      .flatMap((node) => {
+        const marks = node.querySelectorAll(
+          'polygon:not([fill="none"], [fill="white"], [fill="#e8e8e8"])',
+        );
+        return marksOnly && marks.length ? [...marks] : [node];
+      });
     return shapes.length ? union(shapes.map((shape) => this.box(shape))) : undefined;
   }
 
@@ -83,7 +88,8 @@ class Pane {
     const slide = (at, start, end, size, room) => {
       const spare = room - size * this.scale;
       if (spare >= 0) return spare / 2;
-      const least = MARGIN - start * this.scale, most = room - MARGIN - end * this.scale;
+      const least = MARGIN - start * this.scale,
+        most = room - MARGIN - end * this.scale;
       const tight = (end - start) * this.scale <= room && least > most;
       return clamp(tight ? (least + most) / 2 : clamp(at, least, most), spare, 0);
     };

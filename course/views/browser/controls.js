@@ -8,7 +8,9 @@ class Controls {
     this.top = element("div.controls");
     this.drawer = element("div.drawer", { hidden: true });
     this.handles = Object.keys(player.run.drawers ?? {}).map((title) => {
-      const handle = button(title, "", () => this.open(handle.ariaExpanded === "true" ? undefined : title));
+      const handle = button(title, "", () =>
+        this.open(handle.ariaExpanded === "true" ? undefined : title),
+      );
       return Object.assign(handle, { ariaExpanded: false });
     });
   }
@@ -38,8 +40,9 @@ class Controls {
   /** Without a kernel nothing can be changed, but what was typed can still be copied. */
   setLive(live) {
     const { controls = [], message } = this.player.run;
-    if (live && !this.top.firstChild) this.top.append(...[...controls, message].map((id) => this.slot(id)));
-    for (const handle of this.handles) handle.disabled = !this.player.reel.link;
+    if (live && !this.top.firstChild)
+      this.top.append(...[...controls, message].map((id) => this.slot(id)));
+    for (const handle of this.handles) handle.hidden = !this.player.reel.link;
     for (const slot of this.slots.values()) {
       const editor = slot.querySelector("textarea");
       if (editor) editor.readOnly = !live;
@@ -53,7 +56,6 @@ function makeEditor(box) {
   let timer;
   const apply = () => box.dispatchEvent(new Event("change", { bubbles: true }));
   box.spellcheck = false;
-  box.title = "Tab indents. Escape, or Shift and Tab, leaves the editor.";
   box.addEventListener("input", () => {
     clearTimeout(timer);
     timer = setTimeout(apply, TYPING_PAUSE);
@@ -63,7 +65,8 @@ function makeEditor(box) {
     const plain = !event.shiftKey && !event.ctrlKey && !event.metaKey;
     if (event.key === "Escape") box.closest(".course-player").focus();
     else if (event.key === "Enter" && !plain) apply();
-    else if (event.key === "Enter") document.execCommand("insertText", false, `\n${line.match(/^ */)}`);
+    else if (event.key === "Enter")
+      document.execCommand("insertText", false, `\n${line.match(/^ */)}`);
     else if (event.key === "Tab" && plain) indent(box, line);
     else return;
     event.preventDefault();

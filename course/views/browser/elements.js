@@ -3,7 +3,11 @@
 /** For example element("div.bar", {title: "A bar"}, "text", child). Strings stay text. */
 function element(kind, properties = {}, ...children) {
   const [tag, ...classes] = kind.split(".");
-  const made = Object.assign(document.createElement(tag), { className: classes.join(" ") }, properties);
+  const made = Object.assign(
+    document.createElement(tag),
+    { className: classes.join(" ") },
+    properties,
+  );
   made.append(...children);
   return made;
 }
@@ -19,7 +23,9 @@ function keepingFocus(parent, rebuild) {
   rebuild();
   if (!hadFocus || document.activeElement === focused) return;
   const buttons = [...parent.querySelectorAll("button:enabled")];
-  const heir = parent.contains(focused) ? focused : buttons.find((each) => each.name === focused.name);
+  const heir = parent.contains(focused)
+    ? focused
+    : buttons.find((each) => each.name === focused.name);
   (heir ?? buttons[0] ?? parent).focus({ preventScroll: true });
 }
 

@@ -7,22 +7,36 @@ class Finder {
     viewer.onMove = () => this.count();
     this.functions = element("select", { ariaLabel: "function" });
     this.functions.onchange = () => this.visit(this.scene.functions[this.functions.value]);
-    this.change = button("next change", "The next change that is out of view (n; p goes back)", () => this.nextChange(+1));
+    this.change = button(
+      "next change",
+      "The next change that is out of view (n; p goes back)",
+      () => this.nextChange(+1),
+    );
     this.name = element("input.find", { placeholder: "find…", ariaLabel: "find a block" });
     this.name.onchange = () => this.find(this.name.value.trim());
-    this.fit = button("fit", "Fit the whole picture, or follow the changes again (0)", () => this.toggleFit());
+    this.fit = button("fit", "Fit the whole picture, or follow the changes again (0)", () =>
+      this.toggleFit(),
+    );
     this.remark = element("span.remark", { role: "status" });
     this.key = element("span.key");
-    this.tools = element("div.finder", {}, this.functions, this.change, this.name,
+    this.tools = element(
+      "div.finder",
+      {},
+      this.functions,
+      this.change,
+      this.name,
       button("+", "Zoom in", () => viewer.zoom(1.25)),
       button("−", "Zoom out", () => viewer.zoom(0.8)),
-      this.fit);
+      this.fit,
+    );
   }
 
   show(scene) {
     this.scene = scene;
     const changed = (name) => scene.changes.includes(scene.functions[name]);
-    const options = Object.keys(scene.functions).map((name) => new Option(name + (changed(name) ? " ~" : ""), name));
+    const options = Object.keys(scene.functions).map(
+      (name) => new Option(name + (changed(name) ? " ~" : ""), name),
+    );
     this.functions.replaceChildren(...options);
     Object.assign(this.functions, { value: scene.function, hidden: options.length < 2 });
     this.key.innerHTML = scene.key;
@@ -37,7 +51,8 @@ class Finder {
   }
 
   count() {
-    const { changes } = this.scene, seen = changes.filter((block) => this.viewer.sees(block));
+    const { changes } = this.scene,
+      seen = changes.filter((block) => this.viewer.sees(block));
     this.change.hidden = !changes.length;
     this.change.textContent = `next change (${seen.length}/${changes.length} in view)`;
     this.change.classList.toggle("more", seen.length < changes.length);
@@ -49,17 +64,23 @@ class Finder {
     else this.viewer.fit();
   }
 
+  /** In a scene without changes, this goes from block to block, as clicks would. */
   nextChange(way) {
-    const changes = way > 0 ? this.scene.changes : this.scene.changes.toReversed();
-    const after = changes.indexOf(this.focus?.block) + 1;
-    const ahead = [...changes.slice(after), ...changes.slice(0, after)];
-    const block = ahead.find((each) => !this.viewer.sees(each)) ?? ahead[0];
-    if (block) this.pick(block, !this.scene.blocks.includes(block));
+    const { changes, blocks, redraws } = this.scene;
+    const stops = changes.length ? [...changes] : [...blocks];
+    if (way < 0) stops.reverse();
+    const after = stops.indexOf(this.focus?.block) + 1;
+    const ahead = [...stops.slice(after), ...stops.slice(0, after)];
+    const unseen = changes.length && ahead.find((each) => !this.viewer.sees(each));
+    this.pick(unseen || ahead[0], redraws && !changes.length);
   }
 
   find(name) {
-    const { titles } = this.scene, blocks = [...this.scene.blocks, ...Object.keys(titles)];
-    const block = blocks.find((each) => titles[each] === name || titles[each].endsWith(`: ${name}`));
+    const { titles } = this.scene,
+      blocks = [...this.scene.blocks, ...Object.keys(titles)];
+    const block = blocks.find(
+      (each) => titles[each] === name || titles[each].endsWith(`: ${name}`),
+    );
     if (block || !name) return this.pick(block);
     this.focus = { title: name };
     this.showFocus();
@@ -80,8 +101,10 @@ class Finder {
   async showFocus() {
     const { focus, scene } = this;
     this.viewer.outline(focus?.block);
-    const isHere = focus?.block in scene.titles && !scene.removed.includes(focus.block);
-    const remark = !focus || isHere ? "" : await this.fate(focus);
+    const exists = focus?.block in scene.titles && !scene.removed.includes(focus.block);
+    const aside =
+      exists && !scene.blocks.includes(focus.block) ? `${focus.title} is elsewhere.` : "";
+    const remark = !focus || exists ? aside : await this.fate(focus);
     if (focus === this.focus && scene === this.scene) this.remark.textContent = remark;
   }
 
@@ -89,7 +112,8 @@ class Finder {
   async fate({ block, title }) {
     const { run, reel, place } = this.player;
     for (const { position, name, group } of run.steps ?? []) {
-      if (!position || !run.positions.includes(position) || position > (place.position || Infinity)) continue;
+      if (!position || !run.positions.includes(position) || position > (place.position || Infinity))
+        continue;
       const { scene } = (await reel.frame({ ...place, position, around: "" })) ?? {};
       if (scene?.removed.some((each) => (block ? each === block : scene.titles[each] === title))) {
         return `${title} was removed by ${name} (${group.toLowerCase()}).`;

@@ -2,15 +2,16 @@
 
 /** The members of a set as it is shown or typed: {a, b} or ["a", "b"] or a b, or x = 1, y = 2. */
 function members(text, spacesPart) {
-  const inner = text.trim().replace(/^(frozen)?set\((.*)\)$/, "$2").replace(/^[[{(](.*)[\]})]$/, "$1");
-  const words = inner.match(spacesPart ? /[^,\s]+/g : /("[^"]*"|'[^']*'|[^,])+/g) ?? [];
-  const plain = (word) => word.trim().replace(/^(["'])([^"']*)\1$/, "$2").replace(/^["']?([\w%$.]+)["']?\s*[:=]\s*/, "$1 = ");
-  return words.map(plain).filter(Boolean);
+  const inner = text.trim().replace(/^(?:set)?[[{(](.*)[\]})]$/, "$1");
+  const tight = inner.replace(/(["']?)([\w%$.]+)\1\s*[:=]\s*/g, "$2=");
+  const member = spacesPart ? /("[^"]*"|'[^']*'|[^,\s])+/g : /("[^"]*"|'[^']*'|[^,])+/g;
+  const unquoted = (word) => word.trim().replace(/^(["'])(.*)\1$/, "$2");
+  return (tight.match(member) ?? []).map(unquoted).filter(Boolean);
 }
 
 function judgePrediction(typed, answer) {
-  const spacesPart = !/[=:]/.test(typed) && !answer.some((member) => member.includes(" "));
-  const expected = members(`{${answer.join(", ")}}`, false), given = members(typed, spacesPart);
+  const expected = members(answer, false);
+  const given = members(typed, members(answer, true).length === expected.length);
   const missing = expected.filter((each) => !given.includes(each));
   const extra = given.filter((each) => !expected.includes(each));
   const faults = [

@@ -57,7 +57,8 @@ class Reel {
     const key = Reel.key(place);
     const near = this.run.frames.filter((each) => each.position === place.position);
     const exact = near.find((each) => Reel.key(each) === key);
-    if (exact || !this.live) return exact ?? near.find((each) => each.scene?.blocks.includes(place.around));
+    if (exact || !this.live)
+      return exact ?? near.find((each) => each.scene?.blocks.includes(place.around));
     if (!this.waiting.has(key)) {
       this.waiting.set(key, Promise.withResolvers());
       this.send("frame", place);

@@ -1,8 +1,15 @@
 // The ways to choose a step: previous and next, and either a slider or the list of passes.
 
 const SIGNS = {
-  proved: "✓", tested: "○", refuted: "✗", "not decided": "?", failed: "!",
-  "not judged": "…", "no change": "·", "not run": "", off: "",
+  proved: "✓",
+  tested: "○",
+  refuted: "✗",
+  "not decided": "?",
+  failed: "!",
+  "not judged": "…",
+  "no change": "·",
+  "not run": "",
+  off: "",
 };
 
 class Steps {
@@ -20,8 +27,11 @@ class Steps {
   }
 
   neighbour(way) {
-    const { positions } = this.player.run, { position } = this.player.place;
-    return way > 0 ? positions.find((each) => each > position) : positions.findLast((each) => each < position);
+    const { positions } = this.player.run,
+      { position } = this.player.place;
+    return way > 0
+      ? positions.find((each) => each > position)
+      : positions.findLast((each) => each < position);
   }
 
   move(way) {
@@ -38,23 +48,33 @@ class Steps {
 
   /** Make the list anew, for a new run or because the kernel has come or gone. */
   build() {
-    const rows = (this.player.run.steps ?? []).flatMap((step, index, steps) => {
+    const rows = (step, index, steps) => {
       const opensGroup = index > 0 && step.group !== steps[index - 1].group;
       return [...(opensGroup ? [element("div.group", {}, step.group)] : []), this.row(step)];
-    });
-    keepingFocus(this.list, () => this.list.replaceChildren(...rows));
+    };
+    const { steps = [] } = this.player.run;
+    keepingFocus(this.list, () => this.list.replaceChildren(...steps.flatMap(rows)));
   }
 
   row({ name, position, status, tip, box, movable }) {
     const { reel, controls } = this.player;
     const step = button(element("span", {}, name), tip ?? "", () => this.player.go({ position }));
-    Object.assign(step, { name: `step ${box ?? position}`, className: "step", disabled: position === undefined });
+    Object.assign(step, {
+      name: `step ${box ?? position}`,
+      className: "step",
+      disabled: position === undefined,
+    });
     step.append(element("b.sign"));
     step.dataset.position = position;
     this.mark(step, status);
     const row = element("div.row", {}, step);
     if (!box) return row;
-    const frozen = element("input", { type: "checkbox", checked: status !== "off", disabled: true, ariaLabel: name });
+    const frozen = element("input", {
+      type: "checkbox",
+      checked: status !== "off",
+      disabled: true,
+      ariaLabel: name,
+    });
     const earlier = button("↑", `Run ${name} earlier`, () => reel.send("move", box));
     Object.assign(earlier, { name: `move ${box}`, className: "earlier", ariaLabel: earlier.title });
     earlier.ariaDisabled = !movable || !reel.live;
@@ -76,7 +96,8 @@ class Steps {
   }
 
   show() {
-    const { positions, unit } = this.player.run, { position } = this.player.place;
+    const { positions, unit } = this.player.run,
+      { position } = this.player.place;
     this.bar.hidden = positions.length < 2 && !this.player.run.steps;
     // These are not disabled outright, or they would lose the focus at either end.
     this.previous.ariaDisabled = this.neighbour(-1) === undefined;

@@ -50,15 +50,15 @@ class Viewer {
       pane.scale = this.scale;
       return pane.hold(spots[index] ?? []);
     });
-    if (this.byHand && held.every(Boolean)) this.place();
+    if (this.byHand && held.every(Boolean) && !scene.has_path) this.place();
     else this.follow();
   }
 
   /** For each pane, the box around some blocks. A pane with none of them looks at its first. */
-  boxes(blocks, marksOnly = false) {
+  boxes(blocks, marksOnly, together = this.scene.aligned) {
     const boxes = this.panes.map((pane) => pane.around(blocks, marksOnly));
     const found = boxes.filter(Boolean);
-    if (this.scene.aligned && found.length) return boxes.map(() => union(found));
+    if (together && found.length) return boxes.map(() => union(found));
     const first = (pane) => pane.around([...pane.blocks.keys()].slice(0, 1)) ?? pane.whole;
     return this.panes.map((pane, index) => boxes[index] ?? first(pane));
   }
@@ -74,13 +74,18 @@ class Viewer {
     if (!room.right) return; // not on the page yet
     const best = (boxes) => Math.max(scaleToFit(boxes, room, false), scaleToFit(boxes, room, true));
     const fits = (boxes) => best(boxes) >= (this.byHand ? this.scale : READABLE);
-    let some = this.wanted.slice(0, 1);
+    const some = this.wanted.slice(0, 1);
     for (const block of this.wanted) if (fits(this.boxes([...some, block], true))) some.push(block);
     const whole = this.panes.map((pane) => pane.whole);
-    const choices = [whole, this.boxes(some), this.boxes(some, true)];
+    const ways = (blocks, together) =>
+      [false, true].map((marks) => this.boxes(blocks, marks, together));
+    const choices = [whole, ...ways(this.wanted), ...ways(this.wanted, false), ...ways(some)];
     const boxes = choices.find(fits) ?? choices.at(-1);
-    const largest = this.scale || (boxes === whole ? COMFORTABLE : 1);
-    this.frame(boxes, this.byHand ? this.scale : clamp(best(boxes), READABLE, Math.max(largest, READABLE)));
+    const largest = this.scale || Math.max(boxes === whole ? COMFORTABLE : 1, room.right / LINE);
+    this.frame(
+      boxes,
+      this.byHand ? this.scale : clamp(best(boxes), READABLE, Math.max(largest, READABLE)),
+    );
   }
 
   /** Arrange the panes and point them at these boxes. They change places only for a clear gain. */
@@ -94,7 +99,11 @@ class Viewer {
       this.panes[index].element.style.flexGrow = share;
     });
     for (const [index, pane] of this.panes.entries()) {
-      Object.assign(pane, { scale }, this.scene.aligned && { x: this.panes[0].x, y: this.panes[0].y });
+      Object.assign(
+        pane,
+        { scale },
+        this.scene.aligned && { x: this.panes[0].x, y: this.panes[0].y },
+      );
       pane.reveal(boxes[index]);
     }
     this.place();
@@ -127,7 +136,11 @@ class Viewer {
     this.scale *= factor;
     for (const pane of this.panes) {
       const [x, y] = point ?? [pane.window.clientWidth / 2, pane.window.clientHeight / 2];
-      Object.assign(pane, { x: x - (x - pane.x) * factor, y: y - (y - pane.y) * factor, scale: this.scale });
+      Object.assign(pane, {
+        x: x - (x - pane.x) * factor,
+        y: y - (y - pane.y) * factor,
+        scale: this.scale,
+      });
     }
     this.pan(0, 0);
   }

@@ -2,28 +2,30 @@
 
 from collections.abc import Mapping
 from html import escape
-
-import ipywidgets
+from itertools import starmap
 
 from course.bytecode import Code
 from course.bytecode.dataflow import natural
-from course.bytecode.machine import Frame, Machine
+from course.bytecode.machine import Frame as Call
+from course.bytecode.machine import Machine
 from course.errors import plural, require_whole, spell
 from course.mini.runtime import Stopped
 from course.mini.syntax import Value
 from course.mini.testing.samples import show
-from course.views.text import Html, marked, problem
-from course.views.widgets import Dashboard, Stepper, guarded
+from course.views.player import Frame, Place, Player
+from course.views.text import Html, card, columns, marked, problem
 
 MAX_STEPS = 10_000  # going back is running again from the start, which must feel instant
-LINES = 22  # in each column
+LINES = 18  # of code, and of output
+CALLS = 8  # the innermost, of a deeper stack
+
+Lines = list[tuple[str, str]]  # each with a mark, or ""
 
 
-class MachineStepper(Dashboard):
+class MachineStepper(Player):
     """Position n shows the machine after n instructions."""
 
     def __init__(self, code: Code, inputs: Mapping[str, Value] | None, start: int) -> None:
-        super().__init__()
         self.code, self.inputs = code, inputs
         machine, self.ending = self._machine(), ""
         try:
@@ -32,51 +34,49 @@ class MachineStepper(Dashboard):
                 self.ending = f"The stepper stops after {MAX_STEPS:,} instructions."
         except Stopped as error:
             self.ending = f"The next instruction stops the run: {error}"
-        self.stepper, self.page = Stepper(machine.steps), ipywidgets.HTML()
-        self.stepper.slider.value = min(require_whole("start", start), machine.steps)
-        self.children = [self.stepper, self.page]
-        self.stepper.slider.observe(guarded(self._show, self.page), "value")
-        self._show()
+        super().__init__(
+            range(machine.steps + 1), min(require_whole("start", start), machine.steps)
+        )
+        self.publish()
 
     def _machine(self) -> Machine:
         return Machine(self.code, self.inputs, seconds=1)
 
-    def _show(self) -> None:
-        self.page.value = self.still().html
+    def frame(self, place: Place) -> Frame:
+        return Frame(page=self._state(place.position).html)
 
     def still(self) -> Html:
-        steps, last = self.stepper.slider.value, self.stepper.slider.max
+        return self._state(self.place.position)
+
+    def _state(self, steps: int) -> Html:
         machine = self._machine()
         machine.run(until=steps - 1)
-        earlier = {id(frame): (frame, dict(frame.registers)) for frame in machine.frames[-2:]}
+        earlier = [dict(call.registers) for call in machine.frames]
         old_globals = dict(machine.globals)
         machine.run(until=steps)
-        columns: dict[str, list[tuple[str, str]]] = {}  # each line has a mark, or ""
-        if machine.frames:
-            frame = machine.frames[-1]
-            old_registers = earlier[id(frame)][1] if id(frame) in earlier else {}
-            columns[frame.function.name] = _listing(frame)
-            columns["Registers"] = _values(frame.registers, old_registers)
-            columns["Registers"] += [(f"bound: {show(value)}", "") for value in frame.arguments]
-            innermost = reversed(machine.frames[-LINES:])
-            columns["Call stack"] = [(_call(call), "") for call in innermost]
+        boxes = {call.function.name: _listing(call) for call in machine.frames[-1:]}
         if machine.globals:
-            columns["Globals"] = _values(machine.globals, old_globals)
-        columns["Output"] = [(line, "") for line in machine.output.splitlines()[-LINES:]]
+            boxes["Globals"] = _values(machine.globals, old_globals)
+        boxes["Output"] = [(line, "") for line in machine.output.splitlines()[-LINES:]]
+        calls = {
+            f"Frame {depth + 1}: {call.function.name}": _call(call, [*earlier, {}][depth])
+            for depth, call in list(enumerate(machine.frames))[::-1][:CALLS]
+        }
         state = "▶ is next, and ~ has just changed." if machine.frames else "The run has ended."
         heading = f"After {plural(steps, 'instruction')}. {state}"
-        ending = self.ending if steps == last else ""
-        html = "".join(_column(title, lines) for title, lines in columns.items())
-        html = f'<div>{heading}</div><div style="display:flex;flex-wrap:wrap;gap:8px">{html}</div>'
-        if ending:
-            html += problem(ending)
-        text = [heading]
-        for title, lines in columns.items():
-            text.append(f"{title}: {'; '.join(line for line, _ in lines)}")
-        return Html(html, "\n".join([*text, ending]).strip())
+        ending = self.ending if steps == self.positions[-1] else ""
+        stack = f"<p>The call stack, innermost frame first:</p>{_cards(calls)}" * bool(calls)
+        html = columns([_cards(boxes), f'<div style="flex:1 1 300px">{stack}</div>'])
+        text = [
+            f"{title}: {'; '.join(t for t, _ in lines)}" for title, lines in (boxes | calls).items()
+        ]
+        return Html(
+            f"<p>{heading}</p>{problem(ending) if ending else ''}{html}",
+            "\n".join([heading, *text, ending]).strip(),
+        )
 
 
-def _listing(frame: Frame) -> list[tuple[str, str]]:
+def _listing(frame: Call) -> Lines:
     """The stretch of a function around its next instruction."""
     body, lines = frame.function.instructions, []
     first = max(0, min(frame.position - LINES // 2, len(body) - LINES))
@@ -86,7 +86,7 @@ def _listing(frame: Frame) -> list[tuple[str, str]]:
     return lines
 
 
-def _values(now: Mapping[str, Value], before: Mapping[str, Value]) -> list[tuple[str, str]]:
+def _values(now: Mapping[str, Value], before: Mapping[str, Value]) -> Lines:
     lines = []
     for name in sorted(now, key=natural):
         same = name in before and spell(before[name]) == spell(now[name])
@@ -94,22 +94,20 @@ def _values(now: Mapping[str, Value], before: Mapping[str, Value]) -> list[tuple
     return lines
 
 
-def _call(frame: Frame) -> str:
-    names = [name for name, _ in frame.function.parameters if name in frame.registers]
-    values = (f"{name}={show(frame.registers[name])}" for name in names)
-    return f"{frame.function.name}({', '.join(values)})"
+def _call(call: Call, old_registers: Mapping[str, Value]) -> Lines:
+    bound = [(f"bound: {show(value)}", "") for value in call.arguments]
+    return [(f"at {call.instruction}", ""), *_values(call.registers, old_registers), *bound]
 
 
-def _column(title: str, lines: list[tuple[str, str]]) -> str:
-    rows = (marked(text[:80], mark) if mark else f"  {escape(text[:80])}" for text, mark in lines)
-    body = "\n".join(rows)
-    style = f"line-height:1.35;margin:0;max-height:{1.35 * LINES + 1}em;overflow:auto"
-    box = "border:1px solid #999;padding:2px 8px;min-width:110px;line-height:1.6"
-    return f'<div style="{box}"><b>{escape(title)}</b><pre style="{style}">{body}</pre></div>'
+def _cards(boxes: Mapping[str, Lines]) -> str:
+    def line(text: str, mark: str) -> str:
+        return marked(text[:80], mark) if mark else f"  {escape(text[:80])}"
+
+    return columns(card(title, "\n".join(starmap(line, lines))) for title, lines in boxes.items())
 
 
 def machine_stepper(
     code: Code, inputs: Mapping[str, Value] | None = None, start: int = 0
 ) -> MachineStepper:
-    """A widget that shows a run: the next instruction, registers, call stack and output."""
+    """A widget that shows a run: the next instruction, each frame's registers, and the output."""
     return MachineStepper(code, inputs, start)

@@ -1,5 +1,6 @@
 """Pictures of one function of bytecode: its graph with facts, its dominators, its registers."""
 
+import colorsys
 from collections.abc import Mapping
 from html import escape
 from typing import Any
@@ -73,14 +74,22 @@ def draw_live_ranges(function: Function) -> Html:
     return Html(f"<table>{''.join(html)}</table>", repr(live))
 
 
+def palette(count: int) -> list[str]:
+    """So many different colours. Past the first eight, they go round the colour wheel."""
+    wheel = (colorsys.hls_to_rgb(n / count, 0.68 + 0.17 * (n % 2), 0.8) for n in range(count))
+    spread = ["#" + bytes(round(255 * part) for part in colour).hex() for colour in wheel]
+    return COLOURS[:count] if count <= len(COLOURS) else spread
+
+
 def draw_interference(function: Function, coloured: bool = False) -> Html:
     """The interference graph. Coloured, each node also names the machine register that it gets."""
     registers, graph = _registers(function), interference(function)
     places: dict[str, Any] = networkx.circular_layout(networkx.empty_graph(registers))
     new = assignment(function) if coloured else {}
     fills, labels = dict.fromkeys(registers, "white"), {name: name for name in registers}
+    used = sorted(set(new.values()), key=natural)
     for register, machine_register in new.items():
-        fills[register] = COLOURS[int(machine_register.removeprefix("$")) % len(COLOURS)]
+        fills[register] = palette(len(used))[used.index(machine_register)]
         labels[register] += f"\n→ {machine_register}"
     side = max(3.6, 0.3 * len(registers) + 1)
     axes = (figure := new_figure(side, side)).subplots()

@@ -4,43 +4,30 @@ from html import escape
 from itertools import islice
 from typing import Any
 
-import ipywidgets
-
 from course.bytecode import Analysis, Function
 from course.bytecode.dataflow import show, slip_proof, visits
 from course.bytecode.graph import blocks
-from course.errors import listed, plural
+from course.errors import plural
 from course.guard import time_limit
 from course.views.bytecode.pictures import with_facts
 from course.views.pictures import Picture, draw
+from course.views.player import Frame, Place, Player
+from course.views.scenes import focused, scene
 from course.views.text import Html, table
-from course.views.viewer import Viewer
-from course.views.widgets import Dashboard, Stepper, guarded
 
 MAX_VISITS = 500
 SECONDS = 5
 
 
-class SolverStepper(Dashboard):
+class SolverStepper(Player):
     """Position n shows the facts after n visits, and asks about the next."""
 
     def __init__(self, function: Function, analysis: Analysis[Any]) -> None:
-        super().__init__()
         with time_limit(SECONDS):
             self.visits = list(islice(visits(function, slip_proof(analysis)), MAX_VISITS))
         self.function, self.forward = function, analysis.direction == "forward"
-        self.stepper = Stepper(len(self.visits))
-        self.message, self.last, self.question = (ipywidgets.HTML() for _ in range(3))
-        self.guess = ipywidgets.Text(
-            placeholder="your prediction, such as  a, b", layout={"flex": "1"}
-        )
-        self.reveal = ipywidgets.Button(description="Check and show")
-        self.viewer = Viewer(self.picture(0))
-        asking = ipywidgets.HBox([self.guess, self.reveal])
-        self.children = [self.stepper, self.message, self.last, self.question, asking, self.viewer]
-        self.stepper.slider.observe(guarded(self._show, self.message), "value")
-        self.reveal.on_click(guarded(self._check, self.message))
-        self._show()
+        super().__init__(range(len(self.visits) + 1))
+        self.publish()
 
     def picture(self, position: int) -> Picture:
         facts = dict.fromkeys(blocks(self.function), ("not visited", "not visited"))
@@ -57,19 +44,20 @@ class SolverStepper(Dashboard):
         """The same two, as the facts at the top and at the bottom."""
         return (arriving, leaving) if self.forward else (leaving, arriving)
 
-    def _show(self) -> None:
-        position = self.stepper.slider.value
-        self.viewer.show(self.picture(position))
-        self.guess.value, self.last.value = "", "No block has been visited yet."
+    def frame(self, place: Place) -> Frame:
+        position, last = place.position, "No block has been visited yet."
         if position:
             visit = self.visits[position - 1]
             news = "which is news" if visit.changed else "as before"
-            self.last.value = escape(
+            last = (
                 f"Visit {position}: {visit.block} gave {show(visit.facts[-1])}, {news}. "
                 f"Worklist: {', '.join(visit.worklist) or 'empty'}."
             )
-        self.guess.disabled = self.reveal.disabled = position == len(self.visits)
-        self.question.value = f"<b>{escape(self._question(position))}</b>"
+        return Frame(
+            f"{escape(last)}<br><b>{escape(self._question(position))}</b>",
+            scene=scene(focused(self.picture(position), place.around)),
+            answer="".join(show(visit.facts[-1]) for visit in self.visits[position : position + 1]),
+        )
 
     def _question(self, position: int) -> str:
         if position < len(self.visits):
@@ -80,20 +68,6 @@ class SolverStepper(Dashboard):
             return f"The facts still change after {MAX_VISITS} visits."
         return f"The worklist is empty: a fixed point, after {plural(position, 'visit')}."
 
-    def _check(self) -> None:
-        expected = _members(show(self.visits[self.stepper.slider.value].facts[-1]))
-        guessed, spaced = self.guess.value, any(" " in member for member in expected)
-        given = _members(guessed if spaced else ",".join(guessed.replace(" = ", "=").split()))
-        self.stepper.move(+1)
-        faults = []
-        if missing := sorted(expected - given):
-            faults.append(f"you left out {listed(missing)}")
-        if extra := sorted(given - expected):
-            faults.append(f"it does not include {listed(extra)}")
-        if guessed.strip() or not expected:
-            reply = f"✗ Not quite: {', and '.join(faults)}." if faults else "✓ Right."
-            self.last.value = f"<b>{escape(reply)}</b> {self.last.value}"
-
     def still(self) -> Html:
         rows = [
             [number, v.block, show(v.facts[0]), show(v.facts[-1]), ", ".join(v.worklist) or "empty"]
@@ -103,11 +77,6 @@ class SolverStepper(Dashboard):
         log = table(["visit", "block", *ends, "worklist afterwards"], rows)
         picture = self.picture(len(self.visits))
         return Html(log.html + picture._repr_html_(), f"{log.text}\n{picture!r}")
-
-
-def _members(text: str) -> set[str]:
-    """The members of a set of facts as it is shown or typed, with or without its braces."""
-    return {" ".join(member.split()) for member in text.strip("{} ").split(",")} - {""}
 
 
 def solver_stepper(function: Function, analysis: Analysis[Any]) -> SolverStepper:
