@@ -3,6 +3,7 @@
 import csv
 import subprocess
 import sys
+from copy import deepcopy
 
 import nbformat
 import pytest
@@ -20,11 +21,18 @@ def interpret(system, part):
 """
 TEST = 'result = check("interpret", interpret)\nassert result, result'
 STUB = "raise NotImplementedError()"
+RIGHT = "return course.accepts(system, part)"
 SUBMISSIONS = {
-    "right": ("return course.accepts(system, part)", 5),
+    "right": (RIGHT, 5),
     "wrong": ("return True", 0),
     "endless": ("while True: pass", 0),
     "blank": (STUB, 0),
+    "warning": (f"import warnings; warnings.warn('oh'); {RIGHT}", 5),
+    "stderr": (f"import sys; print(part, file=sys.stderr); {RIGHT}", 5),
+    "exit": ("exit()", 0),
+    "input": ("input()", 0),
+    "asleep": ("import time\n    while True: time.sleep(0.5)", 0),
+    "duplicate": (RIGHT, 5),
 }
 
 
@@ -55,11 +63,17 @@ def test_marks(tmp_path):
         notebook = nbformat.read(tmp_path / "release/week2/work.ipynb", 4)
         assert STUB in notebook.cells[0].source
         notebook.cells[0].source = notebook.cells[0].source.replace(STUB, code)
+        if student == "duplicate":
+            notebook.cells += deepcopy(notebook.cells)
+            notebook.cells[2].id, notebook.cells[3].id = "copy", "another"
         save(notebook, tmp_path / "submitted" / student / "week2")
-    nbgrader("autograde", "week2")
+    with pytest.raises(subprocess.CalledProcessError):
+        nbgrader("autograde", "week2", "--student", "duplicate")
+    nbgrader("autograde", "week2", "--CheckCellMetadata.enabled=False")
     nbgrader("export")
 
     rows = csv.DictReader((tmp_path / "grades.csv").read_text().splitlines())
     marks = {row["student_id"]: float(row["score"]) for row in rows}
     assert marks == {student: mark for student, (_, mark) in SUBMISSIONS.items()}
-    assert "smallest case" in (tmp_path / "autograded/wrong/week2/work.ipynb").read_text("utf-8")
+    for student, words in {"wrong": "smallest case", "input": "does not support input"}.items():
+        assert words in (tmp_path / "autograded" / student / "week2/work.ipynb").read_text("utf-8")

@@ -11,9 +11,9 @@ from PIL import Image
 
 from course import CourseError, art, debug, terms
 from course.art import Expr, generator, operators
-from course.art.syntax import MAX_NODES
 from course.edit import edits
 from course.errors import LimitError, SourceError
+from course.terms import MAX_SIZE
 
 # Python reads the language too, so with these names it is an independent evaluator.
 LIBM = {
@@ -128,7 +128,7 @@ def test_limits():
     with pytest.raises(LimitError, match="limit is 14"):
         art.generate(26)
     doubling = [("x",), *(("*", index, index) for index in range(100))]
-    with pytest.raises(LimitError, match=f"{MAX_NODES:,}"):
+    with pytest.raises(LimitError, match=f"{MAX_SIZE:,}"):
         art.from_pool(doubling)
 
 
@@ -166,7 +166,6 @@ def test_generation_follows_the_rules():
         lambda x: art.bounds(x, (1, 0), (0, 1)),
         lambda x: art.parse(None),
         lambda x: art.parse("x", [art.Operator(f"f{n}", 1, abs) for n in range(11)]),
-        lambda x: art.parse("x" + " " * 2_000_000),
         lambda x: art.evaluate(x, 10**5000, 0),
         lambda x: art.run_pool([("x",)], 0, 0, [art.Operator("f", 1, abs)]),
         lambda x: art.from_stack([np.arange(3)]),
