@@ -53,8 +53,8 @@ def quiet_trees(sides: Sequence[Side]) -> set[Hashable]:
     """The nodes of the trees that hang from a row, and in which nothing has changed."""
     quiet: set[Hashable] = set()
     for graph in (side.graph for side in sides):
-        for _, root, row in graph.edges(data="row"):
-            if row is not None and not rows(graph, root):
+        for _, root, data in graph.edges(data=True):
+            if "row" in data and not rows(graph, root):
                 tree = {root, *networkx.descendants(graph, root)}
                 if not any(side.touched(node) for side in sides for node in tree):
                     quiet |= tree

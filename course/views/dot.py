@@ -16,7 +16,8 @@ import graphviz
 import networkx
 import pygraphviz
 
-from course.views.changes import Side, rows, title
+from course.language import Graph
+from course.views.changes import Side, nouns, rows, title
 from course.views.text import MARKS
 
 FONT = "DejaVu Sans Mono,Menlo,Consolas,monospace"
@@ -39,7 +40,7 @@ def to_dot(
     """One of the sides as DOT. Nodes are named by their place in `shown`, never by user text."""
     direction = side.graph.graph.get("direction", "LR")
     ids = {node: index for index, node in enumerate(shown)}
-    backward = _back_edges(side, ids) if direction == "TB" else set()
+    backward = _back_edges(side, ids) if nouns(side.graph)[0] == "block" else set()
     dot = graphviz.Digraph(
         graph_attr={
             "rankdir": direction,
@@ -83,7 +84,8 @@ def to_dot(
             elif backward:
                 attributes |= {"tailport": "box", "headport": "box"}
             if label:  # it stands to the right of its edge, and must not touch the next one
-                attributes["label"] = f"<{_text(f'{label}   ')}>"
+                kind = "xlabel" if (ids[node], head) in backward else "label"  # which would bend it
+                attributes[kind] = f"<{_text(f'{label}   ')}>"
             dot.edge(f"n{ids[node]}", f"n{head}", **attributes)
     return str(dot.source)
 
@@ -137,12 +139,11 @@ def _text(text: str) -> str:
 
 
 def _back_edges(side: Side, ids: dict[Hashable, int]) -> set[tuple[int, int]]:
-    """The edges that close a loop, and so point upwards."""
-    graph = side.graph.subgraph(ids)
-    roots = [node for node in ids if node in graph]
-    drawn = networkx.DiGraph({node: list(graph[node]) for node in roots})
+    """The jumps that close a loop, and so point upwards."""
+    drawn: Graph = networkx.MultiDiGraph()
+    drawn.add_edges_from((a, b) for a, b in side.graph.out_edges(list(ids)) if b in ids)
     finished = {node: time for time, node in enumerate(networkx.dfs_postorder_nodes(drawn))}
-    return {(ids[a], ids[b]) for a, b in drawn.edges if finished[a] <= finished[b]}
+    return {(ids[a], ids[b]) for a, b in drawn.edges() if finished[a] <= finished[b]}
 
 
 def _wrap(text: str) -> list[str]:
@@ -164,8 +165,9 @@ def _lines(side: Side, node: Hashable, ids: dict[Hashable, int], folded: bool) -
     reach = CONTEXT if folded and len(texts) > SHORT_ROWS and node not in side.nodes else MAX_ROWS
     near = (row + way * far for far in range(reach + 1) for row in anchors for way in (-1, 1))
     kept = [row for row in dict.fromkeys(near) if 0 <= row < len(texts)][:MAX_ROWS]
-    edges = side.graph.out_edges(node, data="row") if texts else ()
-    leaving = {row for _, head, row in edges if head not in ids and rows(side.graph, head)}
+    edges = side.graph.out_edges(node, data=True) if texts else ()
+    outside = (data for _, head, data in edges if head not in ids and rows(side.graph, head))
+    leaving = {data.get("row") for data in outside}
     lines: list[Line] = []
     for is_kept, group in groupby(range(len(texts)), set(kept).__contains__):
         stretch = list(group)

@@ -29,6 +29,8 @@ NEARBY = 24  # changes on either side of a step in its plots, and in all in the 
 class Explorer(Player):
     """Position n shows step n, and position 0 all steps together."""
 
+    story: Story
+
     def __init__(self, subject: object, passes: Iterable[Pass[Any]] | None) -> None:
         super().__init__()
         self.language = language = language_of(subject)
@@ -135,7 +137,7 @@ class Explorer(Player):
         return replace(frame, page=diff(before, after))
 
     def places(self) -> Iterator[Place]:
-        """The steps that change something, then their other functions and changes, then the rest."""
+        """Each step that changes something, then its other functions and changes, then the rest."""
         yield from (Place(position, tab) for tab in self.tabs for position in self.positions)
         for position in self.positions:
             picture = self._picture(position)

@@ -18,9 +18,9 @@ from course.language import Graph, Judgement, Path
 from course.source import write_new
 from course.views import dot
 from course.views.changes import Side, function, mark_changes, nouns, rows, title
-from course.views.summaries import summary_of_changes
 from course.views.cropping import crop, quiet_trees
 from course.views.languages import language_of, program_of
+from course.views.summaries import summary_of_changes
 from course.views.text import Html, badge, image, without_maths
 
 LIMIT = 90  # lines in a picture, counting titles and rows, unless the caller asks for more
@@ -50,7 +50,7 @@ class Picture:
 
     @cached_property
     def changes(self) -> list[Hashable]:
-        """The nodes with a mark: first in functions that both sides have, and lines before trees."""
+        """The marked nodes: first in functions that both sides have, and lines before trees."""
         functions = [{function(side.graph, node) for node in side.graph} for side in self.sides]
 
         def rank(node: Hashable) -> tuple[bool, bool]:

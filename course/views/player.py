@@ -23,7 +23,6 @@ from course.guard import describe
 from course.views.text import Html, data_url, problem, without_maths
 
 BROWSER = Path(__file__).with_name("browser")
-SCRIPTS = ("elements", "reel", "camera", "viewer", "finder", "steps", "controls", "quiz", "player")
 SAVED_CHARACTERS, SAVED_SECONDS = 3_000_000, 5  # frames past either need the kernel
 STILL_NOTE = "<p><i>This is a still picture. Run the cell to bring it to life.</i></p>"
 
@@ -52,7 +51,7 @@ class Frame:
 class Link(anywidget.AnyWidget):
     """The line to the browser. It is never displayed."""
 
-    _esm = (BROWSER / "link.js").read_text(encoding="utf-8")
+    _esm = Path(__file__).with_name("link.js").read_text(encoding="utf-8")
     run: "traitlets.Dict[str, Any]" = traitlets.Dict().tag(sync=True)
 
 
@@ -142,7 +141,7 @@ def _zipped(value: object) -> str:
 def script() -> str:
     """The player's files as one script, whose names stay its own."""
     style = json.dumps((BROWSER / "player.css").read_text(encoding="utf-8"))
-    code = "".join((BROWSER / f"{name}.js").read_text(encoding="utf-8") for name in SCRIPTS)
+    code = "".join(file.read_text(encoding="utf-8") for file in sorted(BROWSER.glob("*.js")))
     whole = f'"use strict"; {{\n{code}\nstart(document.currentScript, {style});\n}}'
     return data_url(whole.encode(), "text/javascript;charset=utf-8")
 

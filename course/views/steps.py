@@ -1,7 +1,7 @@
 """A run of the pipeline as the explorer needs it: nothing raised, every step judged and drawn."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from html import escape
@@ -11,7 +11,6 @@ from course import pipeline
 from course.errors import CourseError, listed, plural
 from course.guard import time_limit
 from course.language import Judgement, Language, Pass, Path
-from course.views import dot
 from course.views.changes import Side
 from course.views.languages import language_of, program_of
 from course.views.pictures import Picture, comparison
@@ -20,7 +19,6 @@ from course.views.text import Html, preformatted, problem
 RUN_SECONDS = 10  # for all the passes together
 JUDGE_SECONDS = 2  # for judging steps ahead of time; the rest are judged when they are shown
 MAX_FRAMES = 12  # in a storyboard
-OPEN_HEIGHT = 2_000  # in pixels, of the frames of a storyboard that show at first
 MAX_NOTES = 200  # of one step
 
 
@@ -128,22 +126,10 @@ class Story:
         if idle := [n for n in dict.fromkeys(step.name for step in self.steps) if n not in firsts]:
             remarks.append(f"Nothing was changed by {listed(idle)}.")
         html = [problem(self.error)] if self.error else []
-        html += _frames(pictures)
+        html += [f"<div>{picture._repr_html_()}</div>" for picture in pictures]
         html += [f"<p>{escape(remark)}</p>" for remark in remarks]
         text = [self.error, *map(repr, pictures), *remarks]
         return Html("\n".join(html), "\n".join(filter(None, text)))
-
-
-def _frames(pictures: Iterable[Picture]) -> Iterator[str]:
-    """Each picture as HTML. Past a few screens of them, the rest open only on a click."""
-    height = 0
-    for picture in pictures:
-        frame = f"<div>{picture._repr_html_()}</div>"
-        if height > OPEN_HEIGHT:
-            summary = escape(picture.heading.text.partition("\n")[0])
-            frame = f"<details><summary>{summary}</summary>{frame}</details>"
-        height += dot.size(picture.svgs[0])[1]
-        yield frame
 
 
 def _with_notes(picture: Picture, notes: str) -> Picture:

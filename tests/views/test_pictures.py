@@ -5,7 +5,7 @@ import networkx
 import pytest
 
 import course
-from course.views import compare, draw, listing, steps, storyboard
+from course.views import compare, draw, listing, storyboard
 from course.views.changes import Side
 from course.views.cropping import crop, tangle
 from course.views.diffs import diff
@@ -192,14 +192,6 @@ def test_a_long_diff_starts_at_the_first_change_and_invents_none():
     shown = diff("\n".join(lines), "\n".join(lines[:9000] + lines[9001:]))
     assert re.findall("[−+] line [0-9]+", shown) == ["− line 9000"]
     assert "not compared" in shown
-
-
-def test_a_long_storyboard_folds_its_later_frames_away(monkeypatch):
-    assert "<details>" not in storyboard(EXAMPLE, course.BASIC_PASSES).html
-    monkeypatch.setattr(steps, "OPEN_HEIGHT", 1)
-    html = storyboard(EXAMPLE, course.BASIC_PASSES).html
-    assert (html.count("<details>"), html.count("<img")) == (4, 10)
-    assert "Drop a workflow&#x27;s last test" in html
 
 
 def test_of_parallel_edges_only_the_one_that_goes_is_marked():

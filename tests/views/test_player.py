@@ -30,9 +30,11 @@ SURVEY = """player => {
     };
     const all = selector => [...player.querySelectorAll(selector)];
     const screen = document.fullscreenElement ?? player.closest(".jp-WindowedPanel-outer");
-    const marks = all(".node text").filter(text => /^\\(?[−+~]\\)?\\s./.test(text.textContent.trim()));
+    const signed = /^\\(?[−+~]\\)?\\s./;
+    const marks = all(".node text").filter(text => signed.test(text.textContent.trim()));
     const seen = text => inside(text, text.closest(".window"));
-    const size = each => parseFloat(getComputedStyle(each).fontSize) * (each.getScreenCTM?.().a ?? 1);
+    const zoom = each => each.getScreenCTM?.().a ?? 1;
+    const size = each => parseFloat(getComputedStyle(each).fontSize) * zoom(each);
     return {
         cut: all(".steps, .list, .verdict, .panes, .foot, .row:has([type=checkbox])")
             .filter(part => !inside(part, screen) || !inside(part, part.parentElement))

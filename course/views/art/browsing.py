@@ -138,7 +138,7 @@ class Gallery(Player):
         before = sum(1 for node in subterms(self.expr) if node.args)
         after = sum(graph.title(node) not in LEAVES for node in graph.nodes)
         figures = (
-            f'<p>Drawn in <b>{duration(seconds)}</b>. <a download="picture.png" href="#">Save it</a>'
+            f'<p>Drawn in <b>{duration(seconds)}</b>. <a download="art.png" href="#">Save it</a>'
             f"<br>The expression has {plural(before, 'operator')}, and the graph for the marked "
             f"tile has {after:,}.</p>"
         )

@@ -5,6 +5,7 @@ const COMFORTABLE = 14 / 12; // and the greatest,
 const LINE = 900; // unless the room is wider than so many units
 const MARGIN = 8; // pixels, for the borders of a pane and a little air
 const CAPTION = 15; // it is above panes in a row, and to the left of stacked ones
+const MARKED_ROWS = 'polygon:not([fill="none"], [fill="white"], [fill="#e8e8e8"])';
 
 const width = (box) => box.right - box.left;
 const height = (box) => box.bottom - box.top;
@@ -39,9 +40,9 @@ function shares(boxes, room, stacked, scale) {
 /** One graph in its window. `x` and `y` are where the graph's corner is, in pixels. */
 class Pane {
   constructor() {
-    this.caption = element("div.caption");
+    this.caption = div("caption");
     this.window = element("div.window", { role: "img" });
-    this.element = element("div.pane", {}, this.caption, this.window);
+    this.element = div("pane", this.caption, this.window);
     Object.assign(this, { x: 0, y: 0, scale: 1, blocks: new Map() });
   }
 
@@ -49,6 +50,7 @@ class Pane {
     this.caption.textContent = caption;
     Object.assign(this.window, { innerHTML: svg, ariaLabel: alt });
     this.svg = this.window.querySelector("svg");
+    this.shift = this.svg.querySelector(".graph").transform.baseVal.consolidate().matrix;
     const size = this.svg.viewBox.baseVal;
     this.whole = { left: 0, top: 0, right: size.width, bottom: size.height };
     Object.assign(this.svg.style, { width: `${size.width}px`, height: `${size.height}px` });
@@ -60,7 +62,7 @@ class Pane {
 
   box(shape) {
     const { x, y, width, height } = shape.getBBox();
-    const { e, f } = this.svg.querySelector(".graph").transform.baseVal.consolidate().matrix;
+    const { e, f } = this.shift;
     return { left: x + e, top: y + f, right: x + e + width, bottom: y + f + height };
   }
 
@@ -69,9 +71,7 @@ class Pane {
     const shapes = blocks
       .flatMap((block) => this.blocks.get(block) ?? [])
       .flatMap((node) => {
-        const marks = node.querySelectorAll(
-          'polygon:not([fill="none"], [fill="white"], [fill="#e8e8e8"])',
-        );
+        const marks = node.querySelectorAll(MARKED_ROWS);
         return marksOnly && marks.length ? [...marks] : [node];
       });
     return shapes.length ? union(shapes.map((shape) => this.box(shape))) : undefined;
@@ -88,8 +88,8 @@ class Pane {
     const slide = (at, start, end, size, room) => {
       const spare = room - size * this.scale;
       if (spare >= 0) return spare / 2;
-      const least = MARGIN - start * this.scale,
-        most = room - MARGIN - end * this.scale;
+      const least = MARGIN - start * this.scale;
+      const most = room - MARGIN - end * this.scale;
       const tight = (end - start) * this.scale <= room && least > most;
       return clamp(tight ? (least + most) / 2 : clamp(at, least, most), spare, 0);
     };

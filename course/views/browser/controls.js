@@ -5,7 +5,7 @@ const TYPING_PAUSE = 600; // milliseconds
 class Controls {
   constructor(player) {
     Object.assign(this, { player, slots: new Map() });
-    this.top = element("div.controls");
+    this.top = div("controls");
     this.drawer = element("div.drawer", { hidden: true });
     this.handles = Object.keys(player.run.drawers ?? {}).map((title) => {
       const handle = button(title, "", () =>
@@ -18,7 +18,7 @@ class Controls {
   /** The element for a widget. It is made once, so that it keeps its text and its focus. */
   slot(id) {
     if (!this.slots.has(id)) {
-      const slot = element("div.slot");
+      const slot = div("slot");
       slot.ready = this.player.reel.widget(id).then((widget) => {
         slot.append(widget);
         slot.querySelectorAll("textarea").forEach(makeEditor);

@@ -1,4 +1,4 @@
-// Making elements. These files are joined into one script, in the order that `player.py` lists.
+// Making elements. The files of this folder are joined into one script, so they share their names.
 
 /** For example element("div.bar", {title: "A bar"}, "text", child). Strings stay text. */
 function element(kind, properties = {}, ...children) {
@@ -10,6 +10,10 @@ function element(kind, properties = {}, ...children) {
   );
   made.append(...children);
   return made;
+}
+
+function div(name, ...children) {
+  return element(`div.${name}`, {}, ...children);
 }
 
 function button(text, title, onclick) {

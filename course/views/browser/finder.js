@@ -19,9 +19,8 @@ class Finder {
     );
     this.remark = element("span.remark", { role: "status" });
     this.key = element("span.key");
-    this.tools = element(
-      "div.finder",
-      {},
+    this.tools = div(
+      "finder",
       this.functions,
       this.change,
       this.name,
@@ -32,6 +31,8 @@ class Finder {
   }
 
   show(scene) {
+    for (const part of [this.tools, this.key, this.viewer.element]) part.hidden = !scene;
+    if (!scene) return;
     this.scene = scene;
     const changed = (name) => scene.changes.includes(scene.functions[name]);
     const options = Object.keys(scene.functions).map(

@@ -4,65 +4,47 @@
 // a `unit` for its slider, `tabs`, and ipywidgets as `controls` or in `drawers`.
 
 const AHEAD = 30; // frames to fetch before they are asked for
+const NOT_SAVED = { page: "This step was not saved with the notebook. Run the cell to see it." };
+const NOT_LIVE = "This is a saved copy. Run the cell to bring it to life.";
 
 class Player {
   constructor(saved) {
-    this.reel = new Reel(
-      saved,
-      () => this.open(),
-      () => this.showLife(),
-    );
+    this.reel = new Reel(saved, this);
     this.steps = new Steps(this);
     this.controls = new Controls(this);
     this.finder = new Finder(this);
     this.quiz = new Quiz(() => this.steps.move(+1));
-    for (const part of ["heading", "aside", "page", "notes"]) this[part] = element(`div.${part}`);
-    this.heading.ariaLive = "polite";
-    this.page.tabIndex = this.notes.tabIndex = 0;
-    this.page.onclick = ({ target }) =>
-      target.matches("button") && this.reel.send(target.name, target.value);
+    this.tabs = (saved.tabs ?? []).map((tab) => button(tab, "", () => this.go({ tab })));
+    this.heading = element("div.heading", { ariaLive: "polite" });
+    this.notes = element("div.notes", { tabIndex: 0 });
+    this.life = element("span.life", { role: "status" });
+    this.page = element("div.page", { tabIndex: 0 });
+    this.page.onclick = ({ target }) => {
+      if (target.matches("button")) this.reel.send(target.name, target.value);
+    };
+    this.aside = div("aside");
     this.aside.onclick = ({ target }) => {
       if (target.download) target.href = this.aside.querySelector("img").src; // a link to save it
     };
-    this.tabs = (saved.tabs ?? []).map((tab) => button(tab, "", () => this.go({ tab })));
-    this.life = element("span.life", { role: "status" });
-    const { steps, controls, finder } = this;
-    const fullScreen = button("full screen", "Fill the screen, or stop (f)", () =>
-      this.toggleFullScreen(),
-    );
-    const foot = element("div.foot", {}, ...controls.handles, finder.remark, this.life, finder.key);
-    const top = element(
-      "div.top",
-      {},
-      element("div", {}, saved.steps ? "" : steps.bar, controls.top, this.heading),
-      fullScreen,
-    );
-    this.element = element(
-      "div.course-player",
-      { tabIndex: -1, onkeydown: (event) => this.press(event) },
-      element(
-        "div.side",
-        {},
-        ...(saved.steps ? [steps.bar, steps.list, controls.drawer, foot] : [this.aside]),
-      ),
-      element(
-        "div.main",
-        {},
-        top,
-        this.quiz.element,
-        element("div.tools", {}, element("div.tabs", {}, ...this.tabs), finder.tools),
-        finder.viewer.element,
-        this.page,
-        this.notes,
-        saved.steps ? "" : foot,
-      ),
-    );
-    this.element.classList.toggle(
-      "tall",
-      saved.frames.some((frame) => frame.scene) || "steps" in saved,
-    );
+    this.element = div("course-player", ...this.layOut());
+    this.element.tabIndex = -1;
+    this.element.onkeydown = (event) => press(this, event);
+    this.element.classList.toggle("tall", Boolean(saved.steps ?? saved.frames[0].scene));
     this.open();
     this.showLife();
+  }
+
+  /** Two columns. A list of steps takes the controls with it, to leave the graphs the height. */
+  layOut() {
+    const { steps, controls, finder } = this;
+    const full = button("full screen", "Fill the screen (f)", () => this.toggleFullScreen());
+    const foot = div("foot", ...controls.handles, finder.remark, this.life, finder.key);
+    const above = div("above", steps.bar, controls.top, this.heading);
+    const tools = div("tools", div("tabs", ...this.tabs), finder.tools);
+    const stage = [finder.viewer.element, this.page, this.notes];
+    const main = div("main", div("top", above, full), this.quiz.element, tools, ...stage, foot);
+    const side = this.run.steps ? [steps.bar, steps.list, controls.drawer, foot] : [this.aside];
+    return [div("side", ...side), main];
   }
 
   get run() {
@@ -85,8 +67,7 @@ class Player {
     const around = frame?.scene && !place.around && this.finder.stay(frame.scene);
     if (around) frame = (await this.reel.frame({ ...place, around })) ?? frame;
     if (place !== this.place) return; // the user has moved on meanwhile
-    if (frame || !place.around)
-      this.show(frame ?? { page: "This step was not saved. Run the cell to see it." });
+    if (frame || !place.around) this.show(frame ?? NOT_SAVED);
     this.reel.send("show", { ...place, around: "" });
     this.fetchAhead(place);
   }
@@ -95,11 +76,9 @@ class Player {
     for (const part of ["heading", "aside", "notes"]) this[part].innerHTML = frame[part] ?? "";
     keepingFocus(this.page, () => (this.page.innerHTML = frame.page));
     this.page.hidden = Boolean(frame.scene);
-    for (const part of [this.finder.tools, this.finder.key, this.finder.viewer.element])
-      part.hidden = !frame.scene;
     this.quiz.show(frame.answer);
     this.steps.learn(frame);
-    if (frame.scene) this.finder.show(frame.scene);
+    this.finder.show(frame.scene);
     for (const box of [this.page, ...this.page.querySelectorAll("pre")]) {
       scrollWithin(box, box.querySelector(".removed, .added, .path"));
     }
@@ -108,9 +87,8 @@ class Player {
   /** One at a time and the nearest first, so that a click never waits for more than one. */
   async fetchAhead(place) {
     const distance = (position) => Math.abs(position - place.position - 0.5);
-    for (const position of this.run.positions
-      .toSorted((a, b) => distance(a) - distance(b))
-      .slice(0, AHEAD)) {
+    const nearest = this.run.positions.toSorted((one, other) => distance(one) - distance(other));
+    for (const position of nearest.slice(0, AHEAD)) {
       const frame = await this.reel.frame({ ...place, position, around: "" });
       if (place !== this.place) return;
       if (frame) this.steps.learn(frame);
@@ -118,11 +96,9 @@ class Player {
   }
 
   showLife() {
-    const { live } = this.reel,
-      { controls, drawers, frames } = this.run;
-    const needsKernel = controls || drawers || frames[0].scene?.redraws;
-    this.life.textContent =
-      live || !needsKernel ? "" : "Saved copy. Run the cell to bring it to life.";
+    const { live } = this.reel;
+    const needsKernel = this.run.controls || this.run.drawers || this.run.frames[0].scene?.redraws;
+    this.life.textContent = live || !needsKernel ? "" : NOT_LIVE;
     this.element.classList.toggle("live", live);
     this.controls.setLive(live);
     this.steps.build();
@@ -133,47 +109,6 @@ class Player {
   toggleFullScreen() {
     if (document.fullscreenElement) document.exitFullscreen();
     else this.element.requestFullscreen();
-  }
-
-  press(event) {
-    const {
-      steps,
-      finder,
-      finder: { viewer },
-    } = this;
-    const typing = event.target.matches(
-      "textarea, select, input:not([type=checkbox]), [role=slider]",
-    );
-    if (event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter"))
-      return;
-    event.stopPropagation(); // or JupyterLab would take plain keys for commands on the cell
-    if (typing) return;
-    const pan = (right, down) => () => viewer.pan(60 * right, 60 * down);
-    const graphKeys = {
-      n: () => finder.nextChange(+1),
-      p: () => finder.nextChange(-1),
-      "/": () => finder.name.focus(),
-      "+": () => viewer.zoom(1.25),
-      "-": () => viewer.zoom(0.8),
-      0: () => finder.toggleFit(),
-      ShiftArrowLeft: pan(1, 0),
-      ShiftArrowRight: pan(-1, 0),
-      ShiftArrowUp: pan(0, 1),
-      ShiftArrowDown: pan(0, -1),
-    };
-    const keys = {
-      ArrowLeft: () => steps.move(-1),
-      ArrowRight: () => steps.move(+1),
-      f: () => this.toggleFullScreen(),
-      Home: () => this.go({ position: this.run.positions[0] }),
-      End: () => this.go({ position: this.run.positions.at(-1) }),
-      ...(viewer.element.hidden ? {} : graphKeys),
-    };
-    const action =
-      keys[(event.shiftKey && event.key.startsWith("Arrow") ? "Shift" : "") + event.key];
-    if (!action) return;
-    event.preventDefault();
-    action();
   }
 }
 

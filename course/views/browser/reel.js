@@ -1,8 +1,8 @@
 // The frames of a run: those that were saved with the notebook, and more from a kernel if any.
 
 class Reel {
-  constructor(run, onRun, onLive) {
-    Object.assign(this, { run, onRun, onLive, live: false, waiting: new Map() });
+  constructor(run, player) {
+    Object.assign(this, { run, player, live: false, waiting: new Map() });
     const find = () => !this.link && window.courseLinks?.has(run.link) && this.connect();
     window.addEventListener(`course-link-${run.link}`, find);
     queueMicrotask(find);
@@ -23,7 +23,7 @@ class Reel {
       if (live === this.live) return;
       this.live = live;
       this.giveUp();
-      this.onLive();
+      this.player.showLife();
     };
     kernel.statusChanged.connect(check);
     kernel.connectionStatusChanged.connect(check);
@@ -36,7 +36,7 @@ class Reel {
     if (run.number <= this.run.number) return;
     this.run = { ...run, frames: [...run.frames] };
     this.giveUp();
-    this.onRun();
+    this.player.open();
   }
 
   giveUp() {

@@ -23,7 +23,7 @@ class Steps {
     this.count = element("span.count");
     this.list = element("div.list", { role: "group", ariaLabel: "Passes and their steps" });
     const extras = player.run.steps ? [] : [this.play, this.slider, this.count];
-    this.bar = element("div.steps", {}, this.previous, this.next, ...extras);
+    this.bar = div("steps", this.previous, this.next, ...extras);
   }
 
   neighbour(way) {
@@ -50,7 +50,7 @@ class Steps {
   build() {
     const rows = (step, index, steps) => {
       const opensGroup = index > 0 && step.group !== steps[index - 1].group;
-      return [...(opensGroup ? [element("div.group", {}, step.group)] : []), this.row(step)];
+      return [...(opensGroup ? [div("group", step.group)] : []), this.row(step)];
     };
     const { steps = [] } = this.player.run;
     keepingFocus(this.list, () => this.list.replaceChildren(...steps.flatMap(rows)));
@@ -67,7 +67,7 @@ class Steps {
     step.append(element("b.sign"));
     step.dataset.position = position;
     this.mark(step, status);
-    const row = element("div.row", {}, step);
+    const row = div("row", step);
     if (!box) return row;
     const frozen = element("input", {
       type: "checkbox",

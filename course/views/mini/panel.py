@@ -11,8 +11,8 @@ from course.errors import CourseError
 from course.language import Judgement, Language, Pass
 from course.mini import Program, Rules
 from course.views.panel import Panel
-from course.views.text import badge, preformatted, problem
 from course.views.player import editor, guarded
+from course.views.text import badge, preformatted, problem
 
 PROOF_SECONDS = 5  # for all of the student's rules together
 
