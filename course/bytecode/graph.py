@@ -40,7 +40,7 @@ def listing_graph(subject: Code | Function) -> Graph:
         prefix = f"{function.name}: " if isinstance(subject, Code) else ""
         for name, flat in function.flat.items():
             rows = tuple(repr(each) for each in flat if each.op != "label")
-            graph.add_node(prefix + name, rows=rows)
+            graph.add_node(prefix + name, rows=rows, function=function.name)
             heads = list(dict.fromkeys(function[name].successors))
             for head, outcome in zip(heads, [" true", " false"], strict=False):
                 graph.add_edge(prefix + name, prefix + head, label=outcome * (len(heads) - 1))
