@@ -6,13 +6,14 @@ from course import bytecode
 from course.bytecode import Code
 from course.bytecode.loops import hoist_invariants
 from course.bytecode.propagation import propagate_copies, remove_dead_code
-from course.bytecode.registers import coalesce_copies
+from course.bytecode.registers import allocate_registers, coalesce_copies
 from course.bytecode.values import share_values
 from course.language import Pass
 from course.ssa.building import build
 from course.ssa.constants import propagate_sparsely
 from course.ssa.leaving import leave
 from course.ssa.phis import remove_needless_phis
+from course.ssa.tidying import copy_before_looping, reload_literals
 
 PASSES: tuple[Pass[Code], ...] = (
     propagate_sparsely,
@@ -33,6 +34,13 @@ def optimized_form(
     return bytecode.optimize(build(bytecode.optimize(code, first)), passes)
 
 
+def tidied(code: Code) -> Code:
+    """Code that has just left SSA form, without the copies and jumps that it can do without."""
+    return bytecode.optimize(
+        copy_before_looping(reload_literals(coalesce_copies(code))), bytecode.PASSES
+    )
+
+
 def optimize(code: Code, passes: Iterable[Pass[Code]] = PASSES) -> Code:
     """Build SSA form, run the passes, leave it, tidy away what leaving added, and allocate."""
-    return bytecode.optimize(coalesce_copies(leave(optimized_form(code, passes))))
+    return allocate_registers(tidied(leave(optimized_form(code, passes))))
