@@ -10,7 +10,7 @@ import threading
 import time
 import traceback
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from types import SimpleNamespace
 
 from course.errors import LimitError
@@ -66,7 +66,9 @@ def no_exit() -> Iterator[None]:
     """Make an ordinary error of `sys.exit()`, and of the `exit()` that shuts a kernel down."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     try:
-        with _replaced(shell or SimpleNamespace(ask_exit=None), "ask_exit", sys.exit):
+        with (
+            _replaced(shell, "ask_exit", sys.exit) if hasattr(shell, "ask_exit") else nullcontext()
+        ):
             yield
     except SystemExit as stop:
         error = RuntimeError("exit() would end Python itself; to leave a function, use return")

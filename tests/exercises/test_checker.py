@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -109,3 +111,8 @@ def test_a_students_c_cannot_take_the_kernel_down(body, words, monkeypatch):
     monkeypatch.setattr(isolation, "SECONDS", 2 if words == "crashed" else 0.3)
     source = f"_Bool accepts(int x, int m, int a, int s) {{ {body} }}"
     assert words in check("emit_functions", lambda system: source).message
+
+
+def test_a_check_works_in_a_bare_ipython_shell():
+    code = "import IPython; IPython.InteractiveShell.instance(); from course.exercises import check"
+    subprocess.run([sys.executable, "-c", f"{code}; assert check('naive_length', 8)"], check=True)
