@@ -2,38 +2,30 @@
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import count
+from typing import NamedTuple
 
 from course.bytecode.basic_blocks import FINAL, split, targets
 from course.bytecode.code import MAIN, Code, Declarations, Function, require_room
-from course.bytecode.instructions import RESULT, Instruction, lit
-from course.bytecode.operations import spelling, word_for
+from course.bytecode.instructions import RESULT, Instruction
+from course.bytecode.operations import SHAPES, spelling, word_for
+from course.errors import CourseError, did_you_mean
 from course.mini import syntax
 from course.mini.front import parser
 from course.mini.operators import LIST_FUNCTIONS, OPERATORS
 from course.mini.syntax import Assign, Break, Call, Continue, For, If, Print, Raise, Return, While
-from course.mini.types import Scope, scopes
+from course.mini.types import PLAIN, Scope, scopes
 from course.terms import Term, literal
 
 Turn = Callable[[str, str, str], None]  # emits a loop's body, given its value and two labels
 
 
-def lower(program: syntax.Program) -> Code:
-    """Naive bytecode for a Mini program. Only a variable that a function shares is a global."""
-    parser.verify(program)
-    by_name = scopes(program)
-    top, shared, functions = by_name[None], set[str](), []
-    for name, function in program.functions.items():
-        shared |= (its_globals := function.globals_read | function.globals_written)
-        lowering = Lowering(by_name[name], its_globals)
-        functions.append(lowering.function(name, function.parameters, function.body))
-    lowering = Lowering(top, shared)
-    for name, kind in _declared(program.inputs.items()):
-        if name not in shared:
-            lowering.emit("getglobal", kind, name, name)
-    functions.append(lowering.function(MAIN, (), program.main))
-    require_room(sum(map(len, functions)))
-    globals_ = [(name, top.variables[name]) for name in sorted(shared - program.inputs.keys())]
-    return Code(tuple(functions), _declared(globals_), _declared(program.inputs.items()))
+class Parts(NamedTuple):
+    """The parts of the lowering that can be replaced. Each is like the method of its name."""
+
+    expression: Callable[["Lowering", Term, str], None]
+    conjunction: Callable[["Lowering", Term, Term, str], None]
+    conditional: Callable[["Lowering", If], None]
+    loop: Callable[["Lowering", While | Break | Continue], None]
 
 
 def _declared(variables: Iterable[tuple[str, str]]) -> Declarations:
@@ -43,8 +35,8 @@ def _declared(variables: Iterable[tuple[str, str]]) -> Declarations:
 class Lowering:
     """The instructions of one function so far, and a supply of temporaries and labels."""
 
-    def __init__(self, scope: Scope, globals_: Container[str]) -> None:
-        self.scope, self.globals = scope, globals_
+    def __init__(self, scope: Scope, globals_: Container[str], parts: Parts) -> None:
+        self.scope, self.globals, self.parts = scope, globals_, parts
         self.result = word_for((scope.function and scope.function.result) or "void")
         self.instructions: list[Instruction] = []
         self.temporaries = (f"%{number}" for number in count(1))
@@ -52,6 +44,9 @@ class Lowering:
         self.loops: list[tuple[str, str]] = []  # where `continue` and `break` go
 
     def emit(self, op: str, *words: object) -> None:
+        """Add one instruction, given as the words of its text."""
+        if op not in SHAPES:
+            raise CourseError(f"there is no instruction '{op}'{did_you_mean(str(op), SHAPES)}")
         self.instructions.append(Instruction.from_words(op, *words))
 
     def type_of(self, term: Term) -> str:
@@ -71,7 +66,7 @@ class Lowering:
 
     def value(self, term: Term) -> str:
         """Work out an expression in a fresh temporary, and return that."""
-        self.expression(term, temporary := next(self.temporaries))
+        self.parts.expression(self, term, temporary := next(self.temporaries))
         return temporary
 
     def expression(self, term: Term, destination: str) -> None:
@@ -79,36 +74,44 @@ class Lowering:
         kind = self.type_of(term)
         match term:
             case Term("literal", value=value):
-                self.instructions.append(lit(destination, value))
+                self.emit("lit", kind, destination, value)
             case Term("name", value=name):
                 self.emit("getglobal" if name in self.globals else "set", kind, destination, name)
+            case Term(op, operands) if op in PLAIN:
+                self.operate(term, list(map(self.value, operands)), destination)
             case Term("call", arguments, name):
                 self.bind(arguments, list(map(self.value, arguments)))
                 self.emit("call", kind, destination, name)
+            case _:
+                self.other_expression(term, destination)
+
+    def other_expression(self, term: Term, destination: str) -> None:
+        """An expression that decides what runs, a power, or anything to do with a list."""
+        match term:
             case Term("if", (condition, yes, no)):
                 self.choose(condition, yes, no, destination)
             case Term("and", (left, right)):
-                self.choose(left, right, syntax.FALSE, destination)
+                self.parts.conjunction(self, left, right, destination)
             case Term("or", (left, right)):
                 self.choose(left, syntax.TRUE, right, destination)
             case Term("chain"):
                 self.choose(term, syntax.TRUE, syntax.FALSE, destination)
+            case Term("**", operands):
+                self.operate(term, list(map(self.value, operands)), destination)
             case Term("comprehension"):
                 self.comprehension(term, destination)
             case Term(op) if op in LIST_FUNCTIONS:
                 self.on_list(term, destination)
-            case Term(op, operands):
-                self.operate(op, operands, list(map(self.value, operands)), destination)
+            case _:
+                raise CourseError(f"the lowering of expressions lacks the case for `{term}`")
 
-    def operate(
-        self, op: str, operands: Sequence[Term], sources: list[str], destination: str
-    ) -> None:
-        """Apply an operator to registers. Where an int meets a real, convert it first."""
-        row = OPERATORS[op, tuple(map(self.scope.type_of, operands))]
+    def operate(self, term: Term, sources: Iterable[str], destination: str) -> None:
+        """Apply a term's operator to registers. Where an int meets a real, convert it first."""
+        row, sources = self.scope.operator(term), list(sources)
         if not spelling(row) and len(sources) == 2:
             position, converted = row.operands.index("int"), next(self.temporaries)
             self.emit("conv", "real", converted, sources[position])
-            sources[position], row = converted, OPERATORS[op, ("float", "float")]
+            sources[position], row = converted, OPERATORS[term.op, ("float", "float")]
         mnemonic, kind = spelling(row) or ("set", word_for(row.result))  # int(n) only copies
         self.emit(mnemonic, kind, destination, *sources)
 
@@ -161,13 +164,18 @@ class Lowering:
         for argument, source in zip(arguments, sources, strict=True):
             self.emit("bind", self.type_of(argument), source)
 
+    def conjunction(self, left: Term, right: Term, destination: str) -> None:
+        """`left and right` is `right if left else False`."""
+        self.choose(left, right, syntax.FALSE, destination)
+
     def choose(self, condition: Term, yes: Term, no: Term, destination: str) -> None:
+        """`yes if condition else no`. Only one arm runs."""
         then, end = next(self.labels), next(self.labels)
         self.branch(condition, True, then)
-        self.expression(no, destination)
+        self.parts.expression(self, no, destination)
         self.emit("jmp", end)
         self.emit("label", then)
-        self.expression(yes, destination)
+        self.parts.expression(self, yes, destination)
         self.emit("label", end)
 
     def branch(self, condition: Term, outcome: bool, label: str) -> None:
@@ -180,19 +188,21 @@ class Lowering:
                 self.branch(left, decisive, label if decisive == outcome else skip)
                 self.branch(right, outcome, label)
                 self.emit("label", skip)
-            case Term("chain", operands, comparisons):
-                skip, sources = next(self.labels), [self.value(operands[0])]
-                for at, op in enumerate(comparisons, 1):
-                    sources.append(self.value(operands[at]))
-                    test = next(self.temporaries)
-                    self.operate(op, operands[at - 1 : at + 1], sources[-2:], test)
-                    if at == len(comparisons):
-                        self.jump_if(test, outcome, label)
-                    else:  # one false link makes the whole chain false
-                        self.jump_if(test, False, skip if outcome else label)
-                self.emit("label", skip)
+            case Term("chain"):
+                self.branch_on_chain(condition, outcome, label)
             case _:
                 self.jump_if(self.value(condition), outcome, label)
+
+    def branch_on_chain(self, chain: Term, outcome: bool, label: str) -> None:
+        skip, sources = next(self.labels), [self.value(chain.args[0])]
+        for link in syntax.links(chain):
+            sources.append(self.value(link.args[1]))
+            self.operate(link, sources[-2:], test := next(self.temporaries))
+            if len(sources) == len(chain.args):
+                self.jump_if(test, outcome, label)
+            else:  # one false link makes the whole chain false
+                self.jump_if(test, False, skip if outcome else label)
+        self.emit("label", skip)
 
     def jump_if(self, test: str, outcome: bool, label: str) -> None:
         if not outcome:  # the machine can only jump on True
@@ -209,7 +219,7 @@ class Lowering:
     def statement(self, statement: syntax.Statement) -> None:
         match statement:
             case Assign((name,), (value,)) if name not in self.globals:
-                self.expression(value, name)
+                self.parts.expression(self, value, name)
             case Assign(names, values):
                 for name, source in zip(names, list(map(self.value, values)), strict=True):
                     self.store(name, source)
@@ -228,17 +238,14 @@ class Lowering:
                 self.bind(values, sources)
                 self.emit("write", "str", ending)
             case If():
-                self.conditional(statement)
-            case While():
-                self.while_loop(statement)
+                self.parts.conditional(self, statement)
+            case While() | Break() | Continue():
+                self.parts.loop(self, statement)
             case For():
                 self.for_loop(statement)
-            case Continue() | Break():
-                again, past = self.loops[-1]
-                self.emit("jmp", past if isinstance(statement, Break) else again)
             case Return(result):
                 if result:
-                    self.expression(result, RESULT)
+                    self.parts.expression(self, result, RESULT)
                 self.emit("ret", self.result)
 
     def store(self, name: str, source: str) -> None:
@@ -246,6 +253,7 @@ class Lowering:
         self.emit("setglobal" if name in self.globals else "set", kind, name, source)
 
     def conditional(self, statement: If) -> None:
+        """Jump over the arm that must not run."""
         end = next(self.labels)
         if statement.otherwise:
             self.branch(statement.condition, True, then := next(self.labels))
@@ -257,13 +265,19 @@ class Lowering:
         self.block(statement.then)
         self.emit("label", end)
 
-    def while_loop(self, loop: While) -> None:
-        top, end = next(self.labels), next(self.labels)
-        self.emit("label", top)
-        self.branch(loop.condition, False, end)
-        self.loop_body(loop.body, top, end)
-        self.emit("jmp", top)
-        self.emit("label", end)
+    def loop(self, statement: While | Break | Continue) -> None:
+        """A loop tests at its top, and jumps back there. The other two act on the innermost."""
+        match statement:
+            case While(condition, body):
+                top, end = next(self.labels), next(self.labels)
+                self.emit("label", top)
+                self.branch(condition, False, end)
+                self.loop_body(body, top, end)
+                self.emit("jmp", top)
+                self.emit("label", end)
+            case Break() | Continue():
+                again, end = self.loops[-1]
+                self.emit("jmp", end if isinstance(statement, Break) else again)
 
     def for_loop(self, loop: For) -> None:
         def turn(counter: str, again: str, end: str) -> None:
@@ -298,3 +312,29 @@ class Lowering:
         self.loops.append((again, end))
         self.block(body)
         self.loops.pop()
+
+
+def lower(
+    program: syntax.Program,
+    *,
+    expression: Callable[[Lowering, Term, str], None] = Lowering.expression,
+    conjunction: Callable[[Lowering, Term, Term, str], None] = Lowering.conjunction,
+    conditional: Callable[[Lowering, If], None] = Lowering.conditional,
+    loop: Callable[[Lowering, While | Break | Continue], None] = Lowering.loop,
+) -> Code:
+    """Naive bytecode for a Mini program. Only a variable that a function shares is a global."""
+    parser.verify(program)
+    by_name, parts = scopes(program), Parts(expression, conjunction, conditional, loop)
+    top, shared, functions = by_name[None], set[str](), []
+    for name, function in program.functions.items():
+        shared |= (its_globals := function.globals_read | function.globals_written)
+        lowering = Lowering(by_name[name], its_globals, parts)
+        functions.append(lowering.function(name, function.parameters, function.body))
+    lowering = Lowering(top, shared, parts)
+    for name, kind in _declared(program.inputs.items()):
+        if name not in shared:
+            lowering.emit("getglobal", kind, name, name)
+    functions.append(lowering.function(MAIN, (), program.main))
+    require_room(sum(map(len, functions)))
+    globals_ = [(name, top.variables[name]) for name in sorted(shared - program.inputs.keys())]
+    return Code(tuple(functions), _declared(globals_), _declared(program.inputs.items()))

@@ -1,7 +1,7 @@
 """The type checker. It also tells passes and back ends the type of every expression."""
 
 from collections import ChainMap, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -36,6 +36,11 @@ from course.mini.syntax import (
 )
 from course.terms import Term
 
+PLAIN = frozenset(op for op, _ in OPERATORS) - {"**"}  # the table is all there is to say of these
+
+Infer = Callable[[Term, "Scope"], Type]
+CheckAssignment = Callable[[Assign, "Scope"], None]
+
 
 class UnknownName(InvalidProgram):
     """No assignment has given this name a type, so far."""
@@ -49,6 +54,7 @@ class Scope:
     functions: Mapping[str, Function] = field(default_factory=dict)
     function: Function | None = None
     locals: dict[str, Type] = field(default_factory=dict)
+    infer: Infer = field(default_factory=lambda: infer)
     _known: dict[Term, Type] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -60,6 +66,7 @@ class Scope:
         return ChainMap(self.locals, self.globals)
 
     def home(self, name: str) -> dict[str, Type]:
+        """The symbol table that a name belongs in, whether or not it is there yet."""
         return self.locals if self.is_local(name) else self.globals
 
     def is_local(self, name: str) -> bool:
@@ -72,7 +79,7 @@ class Scope:
     def type_of(self, term: Term) -> Type:
         """The type of an expression. Raises InvalidProgram if it has none."""
         if (kind := self._known.get(term)) is None:
-            kind = self._known[term] = infer(term, self)
+            kind = self._known[term] = self.infer(term, self)
         return kind
 
     def operator(self, term: Term) -> Operator:
@@ -97,6 +104,14 @@ def infer(term: Term, scope: Scope) -> Type:
             expect("bool", condition, scope, "a condition")
             _expect_alike(yes, no, scope, "the arms of a conditional")
             return scope.type_of(yes)
+        case Term(op) if op in PLAIN:
+            return scope.operator(term).result
+    return infer_other(term, scope)
+
+
+def infer_other(term: Term, scope: Scope) -> Type:
+    """The type of a chain of comparisons, a call, a power, or anything to do with a list."""
+    match term:
         case Term("chain"):
             for link in links(term):
                 _look_up(link.op, link.args, scope, term)
@@ -106,17 +121,15 @@ def infer(term: Term, scope: Scope) -> Type:
         case Term("comprehension"):
             return _comprehension(term, scope)
         case Term("call" | "store" | "append"):
-            return _result(term, scope)
+            if (result := _check_call(term, scope)) is None:
+                why = ", since its def has no '-> type'" if term.op == "call" else ""
+                raise InvalidProgram(f"{term.value or term.op}() yields no value{why}", term)
+            return result
         case Term("**", (_, exponent)) if type(exponent.value) is not int or exponent.value < 0:
             raise InvalidProgram("an exponent must be a literal whole number, such as 2", exponent)
-    return _look_up(term.op, term.args, scope, term).result
-
-
-def _result(call: Term, scope: Scope) -> Type:
-    if (result := _check_call(call, scope)) is None:
-        why = ", since its def has no '-> type'" if call.op == "call" else ""
-        raise InvalidProgram(f"{call.value or call.op}() yields no value{why}", call)
-    return result
+        case Term(op) if op == "**" or op in LIST_FUNCTIONS:
+            return _look_up(op, term.args, scope, term).result
+    raise InvalidProgram(f"'{term.op}' is no expression of Mini, or `infer` lacks its case", term)
 
 
 def _comprehension(term: Term, scope: Scope) -> Type:
@@ -239,18 +252,23 @@ def _check_call(call: Term, scope: Scope) -> Type | None:
     return function.result
 
 
-def _check_statement(statement: Statement, scope: Scope) -> None:
+def check_assignment(statement: Assign, scope: Scope) -> None:
+    """A variable takes the type of its first value, and each later value must have that type."""
+    types = [scope.type_of(value) for value in statement.values]
+    for target, value, kind in zip(statement.targets, statement.values, types, strict=True):
+        first = scope.home(target).setdefault(target, kind)
+        widens = (first, kind) == ("int", "float")
+        other_way = f", or give '{target}' a float at first" if widens else ""
+        role = f"'{target}' keeps the type of its first value, so a later one"
+        expect(first, value, scope, role, other_way)
+
+
+def _check_statement(statement: Statement, scope: Scope, assignment: CheckAssignment) -> None:
     match statement:
         case Assign(targets, values):
             if statement.annotation:
                 expect(statement.annotation, values[0], scope, f"the value of '{targets[0]}'")
-            types = [scope.type_of(value) for value in values]
-            for target, value, kind in zip(targets, values, types, strict=True):
-                first = scope.home(target).setdefault(target, kind)
-                widens = (first, kind) == ("int", "float")
-                other_way = f", or give '{target}' a float at first" if widens else ""
-                role = f"'{target}' keeps the type of its first value, so a later one"
-                expect(first, value, scope, role, other_way)
+            assignment(statement, scope)
         case For(variable, start, stop, step):
             _counting((start, stop, step), scope)
             if (first := scope.home(variable).setdefault(variable, "int")) != "int":
@@ -281,31 +299,37 @@ def _check_statement(statement: Statement, scope: Scope) -> None:
 
 
 def scopes(program: Program) -> Mapping[str | None, Scope]:
-    """Check the types. The result has a Scope under each function's name, and under None."""
+    """What `check_types` finds, which is remembered for the last few programs."""
     require_program(program)
     return _scopes(program)
 
 
-@lru_cache(maxsize=8)
-def _scopes(program: Program) -> Mapping[str | None, Scope]:
-    """A global may get its type in any function, so a body that meets an unknown name waits there
+def check_types(
+    program: Program, infer: Infer = infer, assignment: CheckAssignment = check_assignment
+) -> Mapping[str | None, Scope]:
+    """Check the types. The result has a Scope under each function's name, and under None.
+
+    A global may get its type in any function, so a body that meets an unknown name waits there
     while the others go on. If none gets any further, the name is really unknown.
     """
-    globals_ = dict(program.inputs)
-    found: dict[str | None, Scope] = {None: Scope(globals_, program.functions)}
-    unchecked = {found[None]: deque(statements(program.main))}
+    top = Scope(dict(program.inputs), program.functions, infer=infer)
+    found: dict[str | None, Scope] = {None: top}
+    unchecked = {top: deque(statements(program.main))}
     for name, function in program.functions.items():
-        found[name] = Scope(globals_, program.functions, function, dict(function.parameters))
+        found[name] = Scope(top.globals, top.functions, function, dict(function.parameters), infer)
         unchecked[found[name]] = deque(statements(function.body))
     while left := sum(map(len, unchecked.values())):
         unknown = []
         for scope, waiting in unchecked.items():
             try:
                 while waiting:
-                    _check_statement(waiting[0], scope)
+                    _check_statement(waiting[0], scope, assignment)
                     waiting.popleft()
             except UnknownName as mistake:
                 unknown.append(mistake)
         if left == sum(map(len, unchecked.values())):
             raise unknown[0]
     return found
+
+
+_scopes = lru_cache(maxsize=8)(check_types)

@@ -44,7 +44,7 @@ class _Summary(NamedTuple):
 
 
 @dataclass
-class _Walk:
+class DefiniteAssignment:
     """One walk over one body. Each method takes what is defined before, and returns what after."""
 
     summaries: Mapping[str, _Summary]
@@ -203,11 +203,11 @@ def check_definitions(program: Program) -> None:
         earlier = dict(summaries)
         for name, function in program.functions.items():
             summaries[name] = _summarize(function, summaries, globals_)
-    _Walk(summaries, None, globals_).block(program.body, Names())
+    DefiniteAssignment(summaries, None, globals_).block(program.body, Names())
 
 
 def _summarize(function: Function, summaries: Mapping[str, _Summary], globals_: Names) -> _Summary:
-    walk = _Walk(summaries, function, globals_)
+    walk = DefiniteAssignment(summaries, function, globals_)
     walk.everything |= {*walk.names(*function.locals), "(unreachable)"}
     at_end = walk.block(function.body, Names(walk.names(*dict(function.parameters))))
     if function.result and "(unreachable)" not in at_end:

@@ -29,7 +29,7 @@ from course.mini.syntax import (
     item_type,
     require_program,
 )
-from course.mini.types import scopes
+from course.mini.types import CheckAssignment, Infer, check_assignment, check_types, infer, scopes
 from course.terms import Term, literal
 
 MAX_NESTING = 60  # blocks inside blocks; each `elif` counts as one
@@ -40,13 +40,19 @@ EXCEPTIONS = (
 )
 
 
-def parse(text: str) -> Program:
-    """The checked program that a text holds. Raises SourceError, or LimitError."""
+def parse(
+    text: str, *, infer: Infer = infer, assignment: CheckAssignment = check_assignment
+) -> Program:
+    """The checked program that a text holds. Raises SourceError, or LimitError.
+
+    `infer` gives each expression its type, and `assignment` checks each assignment.
+    """
     reader = _StatementReader(text)
     with reader.locating():
         program = Program(reader.block(reader.body, depth=0))
         reader.compile()
-        verify(program)
+        check_definitions(program)
+        check_types(program, infer, assignment)
     return program
 
 

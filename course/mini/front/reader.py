@@ -113,6 +113,8 @@ class Reader:
         try:
             yield
         except InvalidProgram as mistake:
+            if id(mistake.node) not in self._places:  # a student's checker may blame anything
+                raise
             raise self.error(self._places[id(mistake.node)][1], str(mistake)) from None
 
     def column(self, made: object) -> int:
