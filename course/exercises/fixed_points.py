@@ -6,16 +6,26 @@ from itertools import permutations, product
 from typing import Any
 
 from course import mini
-from course.edit import Edit, compose, polish, traverse
+from course.edit import Edit, compose, edits, polish, traverse
 from course.errors import plural
 from course.exercises.checker import Exercise, Wrong
 from course.exercises.judges import agrees, attempt, prediction, report, require
 from course.exercises.traps import MINI, breaks_working_code
 from course.mini.constants import fold_everywhere, substitute
 from course.mini.editing import with_expressions
-from course.mini.syntax import Assign, Input, Print, Program, Statement, Value, expressions
+from course.mini.syntax import (
+    Assign,
+    Call,
+    Input,
+    Print,
+    Program,
+    Statement,
+    Value,
+    expressions,
+    own_terms,
+)
 from course.mini.testing.samples import show
-from course.terms import Term, literal
+from course.terms import Term, literal, transform
 
 # For programs of one type: its name, some literals, and an operation.
 KINDS = [
@@ -142,27 +152,27 @@ def judge_substitute(function: Any) -> str:
     return f"It is right on all {plural(len(simple + wide), 'program')}."
 
 
+def remember_items(program: Program) -> Program:
+    """After `xs[0] = 1`, put 1 in place of `xs[0]`, until something is done to `xs`."""
+    known: dict[Term, Term] = {}  # from an item, such as xs[0], to a literal
+    result = []
+    for statement in program.body:
+        calls = any(term.op in ("call", "append", "pop") for term in own_terms(statement))
+        if calls or not isinstance(statement, Assign | Call | Print):
+            known = {}  # a call, a branch or a loop may do anything
+        terms = [transform(edits(known.get), term).value for term in expressions(statement)]
+        match statement := with_expressions(statement, terms):
+            case Assign(targets):  # xs = ...
+                known = {item: v for item, v in known.items() if item.args[0].value not in targets}
+            case Call(Term("store", (value, items, index))):  # xs[i] = ...
+                known = {item: v for item, v in known.items() if item.args[0] != items}
+                if (items.op, index.op, value.op) == ("name", "literal", "literal"):
+                    known[Term("item", (items, index))] = value
+        result.append(statement)
+    return Program(tuple(result))
+
+
 EXERCISES = [
-    Exercise(
-        "refused_lines",
-        prediction(
-            {"b", "d", "e"},
-            "`/` always gives a float, a condition must be a bool, and the arms must match.",
-            "Work out the type of each expression from its leaves. You can try each in a cell.",
-            {
-                frozenset("de"): "What is the type of `n / 2`, even when n is even?",
-                frozenset("bd"): "A conditional must have one type, whichever arm runs.",
-                frozenset("be"): "Python takes an int as a condition. Does Mini?",
-                frozenset("bcde"): "A comparison mixes int and float, just as in Python.",
-                frozenset("abde"): "Arithmetic mixes int and float, just as in Python.",
-            },
-        ),
-        ["b", "d", "e"],
-        ["Three of the five are refused.", "`n` must stay an int, and `x` a float."],
-        "In `a` and `c`, an int meets a float in arithmetic or a comparison, which is allowed. In "
-        "`b`, the float `n / 2` would go into an int. In `d`, an int is used as a condition. In "
-        "`e`, one arm is a float and the other an int, so the type would depend on the run.",
-    ),
     Exercise(
         "fold_division",
         judge_fold,
@@ -218,5 +228,16 @@ EXERCISES = [
         ["Two of them.", "A parameter is a variable of its own, whatever its name."],
         "`a` is 5 on both paths. `b` is 2 on one path and 6 on the other. `c` depends on how often "
         "the loop runs. The call assigns the global `d`, but its `e` is a parameter.",
+    ),
+    Exercise(
+        "alias_trap",
+        breaks_working_code(MINI, remember_items),
+        "xs = [0]\nys = xs\nxs[0] = 1\nys[0] = 2\nprint(xs[0])",
+        [
+            "The pass watches every line that mentions `xs`. Can a line change `xs[0]` without?",
+            "What does `ys = xs` copy?",
+        ],
+        "`ys = xs` gives the one list a second name. The store through `ys` changes `xs[0]`, but "
+        "the pass forgets only what it knew about `ys`, and prints 1 where Python prints 2.",
     ),
 ]

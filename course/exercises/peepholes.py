@@ -1,4 +1,4 @@
-"""Lesson 12: bytecode and peepholes."""
+"""Lesson 12: peepholes."""
 
 from typing import Any
 
@@ -37,23 +37,6 @@ def judge_value(value: Any) -> str:
 
 EXERCISES = [
     Exercise(
-        "naive_length",
-        prediction(
-            8,
-            "Four reads and literals, three operations, and a ret.",
-            "Count one instruction for each leaf of the tree, and one for each operator.",
-            {
-                7: "That is the expression. What else does `return` need?",
-                9: "The last operation writes straight to $0, so there is no copy at the end.",
-                4: "That is what a careful person would write. The lowering copies every read.",
-            },
-        ),
-        8,
-        ["Draw the tree of the expression. Each of its nodes becomes one instruction."],
-        "The tree has seven nodes, and each gives one instruction: `set` for a name, `lit` for a "
-        "literal. The `add` at the root writes to `$0`, and `ret` makes eight.",
-    ),
-    Exercise(
         "negation_rule",
         judge_negation,
         """["lit int %t i'0", "sub int x %t s"] --> ["neg int x s"]""",
@@ -91,5 +74,21 @@ function <main>() -> void
         ],
         "There are two ways. The temporary may be read *after* the window, as here. Or it may be "
         "read twice *inside* it: in `add int x %1 %1`, the hole `b` stands for `%1` as well.",
+    ),
+    Exercise(
+        "overlap_values",
+        prediction(
+            [6, 13],
+            "The new instruction reads the 10 that the `set` would have replaced.",
+            "Write down the bindings of `%t`, `a`, `x` and `b`, and fill in the replacement.",
+            {
+                (6, 6): "The rule replaces the first source only. What does `b` stand for?",
+                (13, 13): "In the old window, the `set` runs before the `add` reads `%1`.",
+            },
+        ),
+        [6, 13],
+        ["`%t` and `b` both stand for `%1`, so the replacement is `add int x a %1`."],
+        "The old window puts 3 in `%1`, and adds it to itself. The new one is `add int x a %1`, "
+        "and nothing has written to `%1`, so it adds 3 and 10.",
     ),
 ]

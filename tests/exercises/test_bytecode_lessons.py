@@ -9,7 +9,6 @@ from tests.exercises.support import assert_judged, mutant
 def test_peepholes():
     harmless = "function <main>() -> void\nlit int a 1\nset int %1 a\nadd int x %1 a\nret void"
     wrong = {
-        "naive_length": [(7, "`return`"), (4, "copies every read")],
         "negation_rule": [
             ("""["lit int %t i'0", "sub int x s %t"] --> ["neg int x s"]""", "refuted"),
             ("""["lit int %t i'0", "sub int x s %t"] --> ["set int x s"]""", "just one `neg`"),
@@ -25,9 +24,18 @@ def test_peepholes():
             (harmless.replace("lit int a 1", ""), "a holds no value"),
             ("print(1)", "function"),
         ],
+        "overlap_values": [([6, 6], "first source"), ([13, 6], "Item 1")],
     }
     assert_judged(peepholes, wrong)
     assert check("forward_trap", harmless.replace("x %1 a", "x %1 %1"))
+
+
+def test_the_overlap_is_what_the_machine_does():
+    window = "set int %1 a\nadd int x %1 %1"
+    lines = ["lit int a 3", "lit int %1 10", window, "bind int x", "print", "ret void"]
+    old = bytecode.parse("\n".join(["function <main>() -> void", *lines]))
+    sides = old, peepholes.forward_anywhere(old)
+    assert check("overlap_values", [int(bytecode.run(side).output) for side in sides])
 
 
 def test_dataflow():

@@ -4,7 +4,7 @@ import nbformat
 
 from course import CourseError, mini
 from course.classroom import lessons
-from course.exercises import fixed_points, rewrite_rules
+from course.exercises import check, fixed_points, rewrite_rules
 from course.exercises.catalogue import find
 from course.exercises.fixed_points import careful_substitute, fold_division, hasty_substitute
 from course.terms import match
@@ -17,7 +17,6 @@ LOUD = "def f() -> int:\n    print(1)\n    return 1\nprint(-f() + f())"
 
 def test_fixed_points():
     wrong = {
-        "refused_lines": [(["d", "e"], "n / 2"), (["a"], "from its leaves")],
         "fold_division": [
             (mutant(fold_division, "ZeroDivisionError, ", ""), "ZeroDivisionError"),
             (mutant(fold_division, "literal(a", "(a"), "plain number"),
@@ -38,8 +37,15 @@ def test_fixed_points():
             (mutant(careful_substitute, "terms.dirty", "True"), "Dirty"),
         ],
         "still_known": [(["e"], "all the same"), (["a", "d", "e"], "inside the function")],
+        "alias_trap": [
+            ("xs = [0]\nxs[0] = 1\nxs[-1] = 2\nprint(xs[0])", ""),
+            ("xs = [0]\nys = [0]\nxs[0] = 1\nys[0] = 2\nprint(xs[0])", ""),
+            ("xs = [0]\nxs[0] = 1\nxs.pop()\nxs.append(2)\nprint(xs[0])", ""),
+            ("xs = [0]\nxs[0] = 1\nxs = [2]\nprint(xs[0])", ""),
+        ],
     }
     assert_judged(fixed_points, wrong)
+    assert check("alias_trap", "xs = [0]\ngrid = [xs]\nxs[0] = 1\ngrid[0][0] = 2\nprint(xs[0])")
 
 
 def test_rewrite_rules():
