@@ -59,7 +59,6 @@ def visits(function: Function, analysis: Analysis[F]) -> Iterator[Visit]:
     This ends if a block's facts can only move one way, and only a finite number of times.
     """
     order, starts = route(function, analysis)
-    step = 1 if analysis.direction == "forward" else -1
     arriving: dict[str, dict[str, F]] = {name: {} for name in order}  # from each neighbour
     for name in starts:
         arriving[name]["(outside)"] = analysis.start
@@ -68,9 +67,8 @@ def visits(function: Function, analysis: Analysis[F]) -> Iterator[Visit]:
         for name in order:
             if name in worklist:
                 worklist.remove(name)
-                facts = [reduce(analysis.merge, arriving[name].values())]
-                for instruction in function[name].instructions[::step]:
-                    facts.append(analysis.transfer(facts[-1], instruction))
+                merged = reduce(analysis.merge, arriving[name].values())
+                facts = through(function[name], analysis, merged)
                 changed = False
                 for neighbour, news in onward(function, analysis, name, facts[-1]).items():
                     if arriving[neighbour].get(name) != news:
@@ -93,6 +91,15 @@ def route(function: Function, analysis: Analysis[Any]) -> tuple[list[str], list[
     layers = networkx.bfs_layers(cfg(function).reverse(copy=False), exits)
     order = list(networkx.dfs_postorder_nodes(cfg(function)))
     return order, [*exits, *set(order).difference(*layers)]
+
+
+def through(block: Block, analysis: Analysis[F], facts: F) -> list[F]:
+    """The facts that enter a block, and what each instruction on their way makes of them."""
+    step = 1 if analysis.direction == "forward" else -1
+    found = [facts]
+    for instruction in block.instructions[::step]:
+        found.append(analysis.transfer(found[-1], instruction))
+    return found
 
 
 def onward(function: Function, analysis: Analysis[F], name: str, facts: F) -> dict[str, F]:
@@ -158,14 +165,39 @@ class Solution(Generic[F]):
         return "\n".join([f"{'':28} {show(self.entry)}", *lines])
 
 
+Solver = Callable[[Function, Analysis[Any]], Solution[Any]]
+
+
 def fixed_point(function: Function, analysis: Analysis[F]) -> Solution[F]:
-    """The facts of each block's last visit. One that is never reached gets the start value."""
-    points = {
-        block.name: [analysis.start] * (len(block.instructions) + 1) for block in function.blocks
-    }
-    for visit in visits(function, analysis):
-        points[visit.block] = visit.facts if analysis.direction == "forward" else visit.facts[::-1]
-    return Solution(function, points)
+    """The facts of each block's last visit."""
+    last = {visit.block: visit.facts for visit in visits(function, analysis)}
+    return _solution(function, analysis, last)
+
+
+def _solution(function: Function, analysis: Analysis[F], last: dict[str, list[F]]) -> Solution[F]:
+    """A block that was never reached gets the start value."""
+    step = 1 if analysis.direction == "forward" else -1
+    points = {b.name: [analysis.start] * (len(b.instructions) + 1) for b in function.blocks}
+    return Solution(function, points | {name: facts[::step] for name, facts in last.items()})
+
+
+# With these three, a solver of your own need know nothing of directions, edges or tests.
+
+
+def starting_facts(function: Function, analysis: Analysis[F]) -> dict[str, F]:
+    """The blocks where facts start, each with the start value."""
+    return dict.fromkeys(sorted(route(function, analysis)[1]), analysis.start)
+
+
+def flow(function: Function, analysis: Analysis[F], block: str, facts: F) -> dict[str, F]:
+    """Carry facts through a block. Gives what it then hands to each neighbour."""
+    return onward(function, analysis, block, through(function[block], analysis, facts)[-1])
+
+
+def completed(function: Function, analysis: Analysis[F], entering: Mapping[str, F]) -> Solution[F]:
+    """The facts at every point, from those that enter each block."""
+    last = {name: through(function[name], analysis, facts) for name, facts in entering.items()}
+    return _solution(function, analysis, last)
 
 
 def solve(function: Function, analysis: Analysis[F]) -> Solution[F]:
@@ -179,9 +211,9 @@ def slip_proof(analysis: Analysis[F]) -> Analysis[F]:
     if not isinstance(analysis, Analysis):
         raise CourseError(f"expected an Analysis, such as LIVENESS, but got {brief(analysis)}")
 
-    def guard(part: Callable[[Any, Any], F], role: str) -> Callable[[F, Any], F]:
-        def on_a_copy(facts: Any, other: Any) -> F:
-            result = part(facts.copy() if isinstance(facts, set | dict | list) else facts, other)
+    def guard(part: Callable[..., F], role: str) -> Callable[..., F]:
+        def on_a_copy(facts: Any, *others: Any) -> F:
+            result = part(facts.copy() if isinstance(facts, set | dict | list) else facts, *others)
             if result is None:
                 raise CourseError(f"the {role} function returned None; it must return the facts")
             return result
@@ -189,7 +221,8 @@ def slip_proof(analysis: Analysis[F]) -> Analysis[F]:
         return on_a_copy
 
     merge, transfer = guard(analysis.merge, "merge"), guard(analysis.transfer, "transfer")
-    return replace(analysis, merge=merge, transfer=transfer)
+    edge = guard(analysis.edge, "edge") if analysis.edge else None
+    return replace(analysis, merge=merge, transfer=transfer, edge=edge)
 
 
 def show(facts: object) -> str:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from operator import and_
 
 import networkx
 
 from course.bytecode.basic_blocks import ENTRY, Block
 from course.bytecode.code import Function, remembered
-from course.bytecode.dataflow import Analysis, fixed_point
+from course.bytecode.dataflow import Analysis, solve
 from course.bytecode.graph import reverse_postorder
 
 Blocks = frozenset[str]
@@ -28,18 +29,29 @@ class Dominators:
     """The dominators of each block that can be reached, and the tree that they make."""
 
     def __init__(self, function: Function, analysis: Analysis[Blocks] = DOMINANCE) -> None:
-        solution, reached = fixed_point(function, analysis), set(reverse_postorder(function))
+        solution, reached = solve(function, analysis), set(reverse_postorder(function))
         self.of = {name: solution.at_start(name) for name in function.by_name if name in reached}
-        # The nearest of a block's other dominators is the one that has the most of its own.
-        self.parent = {
+
+    @cached_property
+    def parent(self) -> dict[str, str]:
+        """The nearest of a block's other dominators is the one that has the most of its own."""
+        return {
             name: max(above - {name}, key=lambda other: len(self.of[other]))
             for name, above in self.of.items()
             if name != ENTRY
         }
-        self.tree: networkx.DiGraph[str] = networkx.DiGraph(direction="TB")
-        self.tree.add_node(ENTRY)
-        self.tree.add_edges_from((parent, name) for name, parent in self.parent.items())
-        self.order = list(networkx.dfs_preorder_nodes(self.tree, ENTRY))
+
+    @cached_property
+    def tree(self) -> networkx.DiGraph[str]:
+        tree: networkx.DiGraph[str] = networkx.DiGraph(direction="TB")
+        tree.add_node(ENTRY)
+        tree.add_edges_from((parent, name) for name, parent in self.parent.items())
+        return tree
+
+    @cached_property
+    def order(self) -> list[str]:
+        """The blocks, each after all that dominate it."""
+        return list(networkx.dfs_preorder_nodes(self.tree, ENTRY))
 
     def dominates(self, first: str, second: str) -> bool:
         """A block dominates itself. One that cannot be reached is dominated by none."""

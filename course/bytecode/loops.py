@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
+from functools import partial
 
 from course.bytecode import analyses
 from course.bytecode.code import Function, remembered
-from course.bytecode.dominance import dominators
+from course.bytecode.dominance import Dominators, dominators
 from course.bytecode.edges import interposed
 from course.bytecode.graph import blocks
 from course.bytecode.instructions import Instruction, jump
 from course.bytecode.jumps import inverted
 from course.bytecode.verifier import each_function, outside_ssa
+from course.errors import CourseError, brief
+
+Chooser = Callable[[list[Instruction], Set[str], Set[Instruction]], Iterable[Instruction]]
 
 
 @dataclass(frozen=True)
@@ -26,12 +30,17 @@ class Loop:
 
 @remembered
 def find_loops(function: Function) -> list[Loop]:
-    """Every loop, outer ones first.
+    """Every loop, outer ones first."""
+    return natural_loops(function, dominators(function))
+
+
+def natural_loops(function: Function, tree: Dominators) -> list[Loop]:
+    """The loops that these dominators reveal, with one for all the back edges to a header.
 
     An edge to a block that dominates its tail is a back edge. The loop is the header that it leads
     to, and every block that can reach the tail without passing that header.
     """
-    tree, loops = dominators(function), []
+    loops = []
     for header in tree.order:
         if waiting := [b for b in function.predecessors[header] if tree.dominates(header, b)]:
             members = {header}
@@ -68,22 +77,39 @@ def rotate_loops(function: Function) -> Function:
     return function.with_blocks(changed.get(name, function[name]) for name in order)
 
 
-def invariants(function: Function, loop: Loop, gone: set[int]) -> Iterator[int]:
-    """The positions of the instructions that could run just once, before the loop.
+def hoistable(body: list[Instruction], live: Set[str], safe: Set[Instruction]) -> list[Instruction]:
+    """The instructions of a loop's body that could run just once, before the loop.
+
+    `live` holds the registers that are live at its header, and `safe` all that cannot fail.
+    """
+    writes = Counter(each.destination for each in body)
+    chosen = []
+    for instruction in body:
+        same_operands = not any(writes[source] for source in instruction.sources)
+        same_memory = not is_disturbed(instruction, body)
+        same_value = instruction.is_repeatable and same_operands and same_memory
+        only_value = writes[instruction.destination] == 1 and instruction.destination not in live
+        if same_value and only_value and instruction in safe:
+            writes[instruction.destination] = 0  # so what reads it may follow it out
+            chosen.append(instruction)
+    return chosen
+
+
+def invariants(
+    function: Function, loop: Loop, gone: set[int], hoistable: Chooser = hoistable
+) -> Iterator[int]:
+    """The positions of the instructions that `hoistable` chooses from a loop.
 
     Those in `gone` have been taken out of an enclosing loop already.
     """
     inside = {at: each for at, each in contents(function, loop).items() if at not in gone}
-    writes = Counter(each.destination for each in inside.values())
     live = analyses.liveness(function).at_start(loop.header)
-    for position, instruction in inside.items():
-        same_operands = not any(writes[source] for source in instruction.sources)
-        same_memory = not is_disturbed(instruction, inside.values())
-        only_value = writes[instruction.destination] == 1 and instruction.destination not in live
-        same_value = instruction.is_repeatable and same_operands and same_memory
-        if same_value and only_value and cannot_fail(function, position):
-            writes[instruction.destination] = 0  # so what reads it may follow it out
-            yield position
+    safe = {each for at, each in inside.items() if cannot_fail(function, at)}
+    positions = {each: at for at, each in inside.items()}
+    for instruction in hoistable(list(inside.values()), live, safe):
+        if instruction not in positions:
+            raise CourseError(f"{brief(instruction)} is no instruction of the loop {loop.header}")
+        yield positions[instruction]
 
 
 def is_disturbed(instruction: Instruction, others: Iterable[Instruction]) -> bool:
@@ -101,23 +127,29 @@ def cannot_fail(function: Function, position: int) -> bool:
 
 
 @each_function
-def hoist_invariants(function: Function) -> Function:
+def hoist_invariants(
+    function: Function,
+    dominators: Callable[[Function], Dominators] = dominators,
+    hoistable: Chooser = hoistable,
+) -> Function:
     """Move what a loop works out the same in every turn to a block just before the loop.
 
     Safe, even if the loop would have skipped the instruction, because it cannot fail, and no other
     value of its destination is ever read in the loop or after it. It ends, because each change
     takes an instruction out of a loop.
     """
-    return hoist(function, invariants)
+    return hoist(function, partial(invariants, hoistable=hoistable), dominators)
 
 
 def hoist(
-    function: Function, choose: Callable[[Function, Loop, set[int]], Iterable[int]]
+    function: Function,
+    choose: Callable[[Function, Loop, set[int]], Iterable[int]],
+    dominators: Callable[[Function], Dominators] = dominators,
 ) -> Function:
     """Move the chosen instructions of each loop to its preheader."""
     gone: set[int] = set()
     hoisted = {}
-    for loop in find_loops(function):
+    for loop in natural_loops(function, dominators(function)):
         if positions := list(choose(function, loop, gone)):
             hoisted[loop] = [function.instructions[at] for at in positions]
             gone.update(positions)

@@ -6,8 +6,10 @@ from itertools import starmap
 
 from course.bytecode import analyses
 from course.bytecode.analyses import (
+    CONSTANTS,
     COPIES,
     LIVENESS,
+    Constants,
     Copies,
     Registers,
     evaluate,
@@ -16,20 +18,25 @@ from course.bytecode.analyses import (
 )
 from course.bytecode.basic_blocks import Block
 from course.bytecode.code import Function
-from course.bytecode.dataflow import fixed_point
+from course.bytecode.dataflow import Solution, Solver, fixed_point
 from course.bytecode.edges import rewired
 from course.bytecode.instructions import Instruction, jump, lit, phi
 from course.bytecode.verifier import each_function
 
 
+def known_constants(function: Function, solver: Solver) -> Solution[Constants]:
+    """Many passes ask for the constants, so the package's own answer is remembered."""
+    return analyses.constants(function) if solver is fixed_point else solver(function, CONSTANTS)
+
+
 @each_function
-def propagate_constants(function: Function) -> Function:
+def propagate_constants(function: Function, solver: Solver = fixed_point) -> Function:
     """Replace an operation or a conditional jump whose operands are known by its outcome.
 
     Safe, because the operands have those values on every path, and an operation that would fail
     is left to fail. It ends, because each change removes an operation or a `jmpt`.
     """
-    known = analyses.constants(function)
+    known = known_constants(function, solver)
 
     def folded(block: Block) -> Iterator[Instruction]:
         for instruction, constants in known.facts_before(block):
@@ -45,13 +52,13 @@ def propagate_constants(function: Function) -> Function:
 
 
 @each_function
-def propagate_copies(function: Function) -> Function:
+def propagate_copies(function: Function, solver: Solver = fixed_point) -> Function:
     """Read the original instead of its copy, in the hope that the copy is then dead.
 
     Safe, because on every path neither has been written since the copy was made. It ends,
     because each change moves a read to a register that got its value earlier.
     """
-    known = fixed_point(function, COPIES)
+    known = solver(function, COPIES)
 
     def from_originals(instruction: Instruction, copies: Copies) -> Instruction:
         if instruction.op != "phi":
@@ -66,14 +73,14 @@ def propagate_copies(function: Function) -> Function:
 
 
 @each_function
-def remove_dead_code(function: Function) -> Function:
+def remove_dead_code(function: Function, solver: Solver = fixed_point) -> Function:
     """Drop each pure instruction whose result is never needed.
 
     A read by an instruction that goes does not count as a need, so a whole chain goes at once, and
     so does a counter that only feeds itself. Safe, because a pure instruction does nothing but
     write its destination. It ends, because the code gets shorter.
     """
-    known = analyses.constants(function)
+    known = known_constants(function, solver)
     pairs = (pair for block in function.blocks for pair in known.facts_before(block))
     impure = {instruction for instruction, constants in pairs if not instruction.is_pure(constants)}
 
@@ -89,7 +96,7 @@ def remove_dead_code(function: Function) -> Function:
         earlier = needed.difference(each.destination for each in phis)
         return earlier.union(each.arrivals[tail.name] for each in phis)
 
-    needs = fixed_point(function, replace(LIVENESS, transfer=needed_before, edge=needed_across))
+    needs = solver(function, replace(LIVENESS, transfer=needed_before, edge=needed_across))
     return function.with_blocks(
         block.holding(each for each, needed in needs.facts_after(block) if matters(each, needed))
         for block in function.blocks

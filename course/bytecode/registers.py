@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import count
 
@@ -11,6 +12,10 @@ from course.bytecode.analyses import liveness
 from course.bytecode.code import Function
 from course.bytecode.instructions import RESULT
 from course.bytecode.verifier import each_function, outside_ssa
+from course.errors import CourseError
+
+Interference = Callable[[Function], "networkx.Graph[str]"]
+Colouring = Callable[["networkx.Graph[str]"], Mapping[str, int]]
 
 
 def interference(function: Function) -> networkx.Graph[str]:
@@ -47,22 +52,50 @@ def coalesce(function: Function, graph: networkx.Graph[str]) -> dict[str, str]:
     return node
 
 
-def assignment(function: Function) -> dict[str, str]:
-    """The machine register for each of a function's registers. Neighbours get different colours."""
+def greedy_colours(graph: networkx.Graph[str]) -> dict[str, int]:
+    """Give each node the lowest colour that its neighbours lack, the most crowded nodes first."""
+    colours: dict[str, int] = {}
+    for node in sorted(graph, key=lambda node: -len(graph[node])):
+        taken = {colours[neighbour] for neighbour in graph[node] if neighbour in colours}
+        colours[node] = next(colour for colour in count() if colour not in taken)
+    return colours
+
+
+def assignment(
+    function: Function,
+    interference: Interference = interference,
+    colour: Colouring = greedy_colours,
+) -> dict[str, str]:
+    """The machine register for each of a function's registers: one for each colour."""
     graph = interference(function)
+    graph.add_nodes_from(function.registers)
     node = coalesce(function, graph)
-    colour = networkx.greedy_color(graph, strategy="largest_first")
-    names = {colour[node[RESULT]]: RESULT} if RESULT in node else {}
+    colours = colour(graph)
+    if missing := set(node.values()).difference(colours or ()):
+        raise CourseError(f"in {function.name}, {min(missing)} has been given no colour")
+    names = {colours[node[RESULT]]: RESULT} if RESULT in node else {}
     numbers = count(1)
     for register in function.registers:
-        if colour[node[register]] not in names:
-            names[colour[node[register]]] = f"${next(numbers)}"
-    return {register: names[colour[node[register]]] for register in function.registers}
+        if colours[node[register]] not in names:
+            names[colours[node[register]]] = f"${next(numbers)}"
+    return {register: names[colours[node[register]]] for register in function.registers}
+
+
+def require_no_clash(function: Function, new: Mapping[str, str]) -> None:
+    """A clash comes of a wrong colouring, or of a right one of a graph that lacks an edge."""
+    for first, second in interference(function).edges:
+        if new[first] == new[second]:
+            clash = f"{first} and {second} interfere, but would share {new[first]}"
+            raise CourseError(f"in {function.name}, {clash}")
 
 
 @each_function
 @outside_ssa
-def allocate_registers(function: Function) -> Function:
+def allocate_registers(
+    function: Function,
+    interference: Interference = interference,
+    colour: Colouring = greedy_colours,
+) -> Function:
     """Rename the registers to as few as a colouring finds, and drop the copies made needless.
 
     Safe, because two registers share a name only if neither is written while the other is live.
@@ -70,7 +103,9 @@ def allocate_registers(function: Function) -> Function:
     """
     if all(register.startswith("$") for register in function.registers):
         return function
-    return renamed(function, assignment(function))
+    new = assignment(function, interference, colour)
+    require_no_clash(function, new)
+    return renamed(function, new)
 
 
 @each_function

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import wraps
 from itertools import chain, pairwise
 from operator import or_
+from typing import Concatenate, ParamSpec
 
 from course.bytecode.basic_blocks import ENTRY
 from course.bytecode.code import MAIN, Code, Function, InvalidProgram, remembered, require_room
@@ -14,6 +15,8 @@ from course.bytecode.dominance import dominators
 from course.bytecode.graph import reverse_postorder
 from course.bytecode.instructions import Instruction
 from course.errors import CourseError, brief, did_you_mean, listed
+
+Stages = ParamSpec("Stages")  # what a pass takes besides the code, such as a solver
 
 Held = frozenset[tuple[str, str]]  # registers, each with a type that it may hold
 
@@ -136,18 +139,21 @@ def _wrong_types(function: Function) -> list[tuple[Instruction, str]]:
 
 
 def each_function(
-    change: Callable[[Function], Function | Iterable[Instruction]],
-) -> Callable[[Code], Code]:
-    """Make a pass from a change to one function, which gives a new one or a flat list for it."""
+    change: Callable[Concatenate[Function, Stages], Function | Iterable[Instruction]],
+) -> Callable[Concatenate[Code, Stages], Code]:
+    """Make a pass from a change to one function, which gives a new one or a flat list for it.
+
+    The pass hands any further arguments on to the change.
+    """
     if not callable(change):
         raise CourseError(f"expected a Python function, but got {brief(change)}")
 
-    def changed(function: Function) -> Function:
-        result = change(function)
-        return result if isinstance(result, Function) else function.with_instructions(result)
-
     @wraps(change)
-    def run(code: Code) -> Code:
+    def run(code: Code, /, *arguments: Stages.args, **named: Stages.kwargs) -> Code:
+        def changed(function: Function) -> Function:
+            result = change(function, *arguments, **named)
+            return result if isinstance(result, Function) else function.with_instructions(result)
+
         verify(code)
         functions = tuple(map(changed, code))
         return code if functions == code.functions else replace(code, functions=functions)
@@ -155,6 +161,13 @@ def each_function(
     return run
 
 
-def outside_ssa(change: Callable[[Function], Function]) -> Callable[[Function], Function]:
+def outside_ssa(
+    change: Callable[Concatenate[Function, Stages], Function],
+) -> Callable[Concatenate[Function, Stages], Function]:
     """A change that would break SSA form, made to leave a function in that form alone."""
-    return wraps(change)(lambda function: function if function.is_ssa else change(function))
+
+    @wraps(change)
+    def run(function: Function, /, *arguments: Stages.args, **named: Stages.kwargs) -> Function:
+        return function if function.is_ssa else change(function, *arguments, **named)
+
+    return run

@@ -1,5 +1,6 @@
 """Small programs, each with something that a careless analysis or pass gets wrong."""
 
+import random
 from functools import cache
 
 from course import bytecode, mini
@@ -60,3 +61,22 @@ def functions() -> list[Function]:
     names = ["gcd", "collatz", "triples", "fizzbuzz", "primes"]
     codes = [*samples(), *(bytecode.lower(mini.example(each)) for each in names)]
     return sorted((function for code in codes for function in code), key=len)
+
+
+@cache
+def mazes() -> list[Function]:
+    """Functions whose blocks jump anywhere. Some have loops with two ways in, or with none out."""
+    found = []
+    for seed in range(40):
+        chance, count = random.Random(seed), 2 + seed % 6
+        lines = ["function maze(bool go, int a) -> int", "lit int b 1", "lit int c 1"]
+        for number in range(count):
+            x, y, z = chance.choices("abc", k=3)
+            work = chance.choice([f"add int {x} {y} {z}", f"set int {x} {y}", f"lit int {x} 1"])
+            first, second = chance.choices(range(count + 1), k=2)
+            lines += [f"label L{number}", work, f"jmpt go L{first}", f"jmp L{second}"]
+        lines += [f"label L{count}", "set int $0 c", "ret int"]
+        found.append(
+            bytecode.parse("\n".join([*lines, "function <main>() -> void", "ret void"]))["maze"]
+        )
+    return sorted(found, key=len)

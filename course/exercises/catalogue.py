@@ -23,6 +23,7 @@ LESSONS = (
     "peepholes",
     "dataflow",
     "loops",
+    "registers",
     "flat_trees",
     "fast_pictures",
     "tasks",

@@ -6,12 +6,66 @@ from typing import Any
 
 from course import bytecode
 from course.bytecode import Analysis, Code, Function, Instruction, each_function
-from course.bytecode.analyses import liveness
+from course.bytecode.analyses import CONSTANTS, COPIES, LIVENESS, live_before, liveness
+from course.bytecode.dataflow import Solution, completed, flow, starting_facts
 from course.errors import plural
-from course.exercises.bytecode_cases import functions, samples
+from course.exercises.bytecode_cases import functions, mazes, samples
 from course.exercises.checker import Exercise, Wrong
-from course.exercises.judges import attempt, prediction, report, require, sound_pass
+from course.exercises.judges import agrees, attempt, prediction, report, require, sound_pass
 from course.exercises.traps import FROM_MINI, breaks_working_code
+
+
+def live_above(live: frozenset[str], instruction: Instruction) -> frozenset[str]:
+    return (live - {instruction.destination}) | set(instruction.reads)
+
+
+def judge_transfer(transfer: Any) -> str:
+    kinds = {
+        (each.op, each.destination in each.reads, len(set(each.reads))): each
+        for function in reversed(functions())
+        for each in function.instructions
+    }
+    cases = [
+        {"live": frozenset(live), "instruction": each}
+        for each in kinds.values()
+        for live in ([], ["other"], ["other", *each.registers])
+    ]
+    return agrees(transfer, live_before, cases)
+
+
+def worklist_solver(function: Function, analysis: Analysis[Any]) -> Solution[Any]:
+    facts = starting_facts(function, analysis)
+    worklist = list(facts)
+    while worklist:
+        block = worklist.pop(0)
+        for neighbour, news in flow(function, analysis, block, facts[block]).items():
+            merged = analysis.merge(facts[neighbour], news) if neighbour in facts else news
+            if neighbour not in facts or merged != facts[neighbour]:
+                facts[neighbour] = merged
+                worklist.append(neighbour)
+    return completed(function, analysis, facts)
+
+
+# It goes round a loop many times before it settles, so a fixed number of sweeps will not do.
+COUNT_TO_100 = Analysis("forward", 0, max, lambda count, instruction: min(count + 1, 100))
+
+
+def judge_solver(solver: Any) -> str:
+    named: dict[str, Analysis[Any]] = {"LIVENESS": LIVENESS, "CONSTANTS": CONSTANTS}
+    named |= {"COPIES": COPIES, "a count of instructions that stops at 100": COUNT_TO_100}
+    cases = sorted([*functions()[::3], *mazes()], key=len)
+    for function in cases:
+        for name, analysis in named.items():
+            actual = attempt(solver, input=function, analysis=analysis)
+            require(actual, Solution, "what `completed(function, analysis, facts)` gives")
+            expected = bytecode.solve(function, analysis)
+            side = "at_start" if analysis.direction == "forward" else "at_end"
+            for block in function.by_name:
+                got, wanted = (getattr(each, side)(block) for each in (actual, expected))
+                if got != wanted:
+                    message = f"For {name}, the facts that enter {block} are not right."
+                    raise Wrong(report(message, input=function, expected=wanted, actual=got))
+    return f"It solves {len(named)} analyses on each of {plural(len(cases), 'function')}."
 
 
 def surely_written(function: Function) -> Analysis[frozenset[str]]:
@@ -104,6 +158,34 @@ for n in range(3):
         ["For each register, look for one path on which it is read before it is written."],
         "`digit` and the temporaries are written before they are read, on every path. So whatever "
         "they hold at the top of the loop can never matter.",
+    ),
+    Exercise(
+        "live_above",
+        judge_transfer,
+        live_above,
+        [
+            "Start from `live`. What does the instruction take out, and what does it put in?",
+            "`live - {name}` takes one out, and `live | set(names)` puts several in.",
+            "In `sub int n n %1`, is `n` live beforehand? That decides which step comes first.",
+        ],
+        "An instruction reads and then writes. We go backward, so we undo the write first, and "
+        "then add the reads. Textbooks call the two sets *kill* and *gen*.",
+    ),
+    Exercise(
+        "worklist_solver",
+        judge_solver,
+        worklist_solver,
+        [
+            "Start the worklist as `list(facts)`. While it is not empty, pop a block, and loop "
+            "over `flow(function, analysis, block, facts[block]).items()`.",
+            "A neighbour that is not in `facts` yet takes the news as it is. Any other takes "
+            "`analysis.merge(facts[neighbour], news)`.",
+            "A neighbour goes on the worklist if it is new, even with empty facts, or if its "
+            "facts have changed. Otherwise it must not, or the solver never ends.",
+        ],
+        "A block that is not in `facts` has heard nothing, which is not the same as having heard "
+        "an empty set: an intersection with that would wipe out every fact. Blocks may leave the "
+        "worklist in any order. That changes the number of visits, and never the answer.",
     ),
     Exercise(
         "surely_written",

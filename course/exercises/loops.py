@@ -1,22 +1,48 @@
-"""Lesson 14: loops and registers."""
+"""Lesson 14: dominators and loops."""
 
 import random
-from collections.abc import Iterator
-from itertools import combinations, pairwise
-from numbers import Integral
+from collections.abc import Iterator, Set
+from functools import cache
 from typing import Any
 
 import networkx
 
-from course import bytecode
-from course.bytecode import Function, each_function
-from course.bytecode.loops import Loop, contents, hoist
-from course.bytecode.registers import interference
+from course import bytecode, mini
+from course.bytecode import Analysis, Block, Function, Instruction, each_function
+from course.bytecode.dominance import Dominators, dominators
+from course.bytecode.loops import Loop, contents, hoist, hoist_invariants, hoistable
+from course.bytecode.propagation import propagate_copies
 from course.errors import plural
-from course.exercises.bytecode_cases import functions
+from course.exercises.bytecode_cases import functions, mazes
 from course.exercises.checker import Exercise, Wrong
 from course.exercises.judges import attempt, prediction, report, require
 from course.exercises.traps import FROM_MINI, breaks_working_code
+
+
+def find_dominators(function: Function) -> Dominators:
+    def transfer(passed: frozenset[str], instruction: Instruction) -> frozenset[str]:
+        return passed
+
+    def edge(passed: frozenset[str], tail: Block, head: Block) -> frozenset[str]:
+        return passed | {head.name}
+
+    analysis = Analysis(
+        "forward", frozenset({"entry"}), frozenset.intersection, transfer, edge=edge
+    )
+    return Dominators(function, analysis)
+
+
+def judge_dominators(find: Any) -> str:
+    cases = sorted([*functions(), *mazes()], key=len)
+    for function in cases:
+        actual = attempt(find, input=function)
+        require(actual, Dominators, "what `Dominators(function, analysis)` gives")
+        for block, expected in dominators(function).of.items():
+            if (found := actual.of.get(block)) != expected:
+                shown = sorted(found, key=str) if isinstance(found, Set) else found
+                message, edges = f"It is wrong about {block}.", list(bytecode.cfg(function).edges)
+                raise Wrong(report(message, edges=edges, expected=sorted(expected), actual=shown))
+    return f"It finds the dominators of every block in {plural(len(cases), 'function')}."
 
 
 def loop_blocks(graph: Any, tail: str, header: str) -> set[str]:
@@ -81,61 +107,92 @@ def hoist_eagerly(function: Function) -> Function:
     return hoist(function, unchanging)
 
 
-def colour_graph(graph: Any) -> dict[str, int]:
-    colours: dict[str, int] = {}
-    for node in graph:
-        taken = {colours[neighbour] for neighbour in graph[node] if neighbour in colours}
-        colours[node] = min(set(range(len(taken) + 1)) - taken)
-    return colours
+def choose_invariants(
+    body: list[Instruction], live: Set[str], safe: Set[Instruction]
+) -> list[Instruction]:
+    staying, chosen = [each.destination for each in body], []
+    for instruction in body:
+        if instruction not in safe or not instruction.is_repeatable:
+            continue
+        if any(source in staying for source in instruction.sources):
+            continue
+        if any(other.disturbs(instruction) for other in body):
+            continue
+        if staying.count(instruction.destination) == 1 and instruction.destination not in live:
+            staying.remove(instruction.destination)
+            chosen.append(instruction)
+    return chosen
 
 
-def graphs_to_colour() -> list[Any]:
-    """Those of real functions, a path, a large clique and some by chance. The smallest first."""
-    registers = [f"%{number}" for number in range(1, 41)]
-    graphs = [interference(function) for function in functions()]
-    graphs += [networkx.Graph(pairwise(registers)), networkx.Graph(combinations(registers, 2))]
-    for seed in range(60):
-        numbered = networkx.gnp_random_graph(3 + seed % 12, 0.4, seed)
-        graphs.append(networkx.relabel_nodes(numbered, dict(enumerate(registers))))
-    return sorted(graphs, key=lambda graph: len(graph) + len(graph.edges))
+# Each tempts a chooser in its own way.
+LOOP_BODIES = [
+    "x = k + k; y = x * x; print(y)",
+    "print(k); k = 5",
+    "x = 1; print(x); x = 2; print(x)",
+    "x = k + 1; print(x); x = n; print(x)",
+    "print(k - n, n - k)",
+    "print(100 // k + 1, k // 2)",
+    "ys = [k]; xs = ys",
+    "xs[0] = len(xs) + xs[1]",
+    "print(len(xs)); zs.append(k)",
+    "zs.pop(); print(len(xs))",
+    "x = len(xs); f(0, k, xs, zs); print(x)",
+    "print(g)",
+    "x = g; g = n; print(x)",
+]
 
 
-def fault_in_colours(graph: Any, colours: dict[str, Any]) -> str | None:
-    """A colouring that is not greedy in any order passes, if it is as thrifty as a greedy one."""
-    for node in graph:
-        if not isinstance(colours.get(node), Integral):
-            return f"`{node}` has no colour. Each node needs a whole number."
-    for node in colours:
-        if node not in graph:
-            return f"`{node}` has a colour, but is no node of the graph."
-    for a, b in graph.edges:
-        if colours[a] == colours[b]:
-            return f"`{a}` and `{b}` interfere, but have the same colour."
-    used, enough = set(colours.values()), set(colour_graph(graph).values())
-    for node in graph if len(used) > len(enough) else ():
-        lowest = min(used - {colours[neighbour] for neighbour in graph[node]})
-        if lowest < colours[node]:
-            return (
-                f"It uses {len(used)} colours, where {len(enough)} would do. `{node}` has the "
-                f"colour {colours[node]}, though none of its neighbours has {lowest}."
-            )
-    return None
+@cache
+def loops_to_hoist() -> list[dict[str, Any]]:
+    """What the real pass asks of its chooser, for each of those loops. The shortest first."""
+    cases: list[dict[str, Any]] = []
+
+    def note(body: list[Instruction], live: Set[str], safe: Set[Instruction]) -> list[Instruction]:
+        cases.append({"body": body, "live": live, "safe": safe})
+        return []
+
+    start = "g = 0\ndef f(n: int, k: int, xs: list[int], zs: list[int]):\n    global g"
+    for lines in LOOP_BODIES:
+        code = bytecode.lower(mini.parse(f"{start}\n    while n > 0: {lines}; n -= 1"))
+        for each in code, bytecode.peephole(propagate_copies(code)):
+            hoist_invariants(each, hoistable=note)
+    return sorted(cases, key=lambda case: len(case["body"]))
 
 
-def judge_colours(colour: Any) -> str:
-    def on_edges(nodes: list[str], edges: list[tuple[str, str]]) -> Any:
-        graph: Any = networkx.empty_graph(nodes)
-        graph.add_edges_from(edges)
-        return colour(graph)
+def why_it_stays(
+    instruction: Any, staying: list[Instruction], live: Set[str], safe: Set[Instruction]
+) -> str | None:
+    """Why it may not be the next to leave a loop, of which `staying` is what is left."""
+    if instruction not in staying:
+        return "is not in the loop, or is chosen twice"
+    written = [each.destination for each in staying]
+    reasons = {
+        "may fail, or does more than write its destination": instruction not in safe,
+        "makes a new list each time": not instruction.is_repeatable,
+        "reads a register that the loop still writes": set(instruction.sources) & set(written),
+        "reads memory that the loop may change": any(e.disturbs(instruction) for e in staying),
+        "is not the only write of its destination": written.count(instruction.destination) > 1,
+        "writes a register whose old value is live at the header": instruction.destination in live,
+    }
+    return next((reason for reason, applies in reasons.items() if applies), None)
 
-    graphs = graphs_to_colour()
-    for graph in graphs:
-        case = {"nodes": list(graph), "edges": list(graph.edges)}
-        colours = attempt(on_edges, **case)
-        require(colours, dict, "a dict from each register to a number")
-        if fault := fault_in_colours(graph, colours):
-            raise Wrong(report(fault, **case, actual=colours))
-    return f"It colours all {plural(len(graphs), 'graph')}, with no clash and no great waste."
+
+def judge_invariants(choose: Any) -> str:
+    for case in (cases := loops_to_hoist()):
+        chosen = attempt(lambda *given: _gathered(choose(*given)), **case)
+        require(chosen, (list, tuple), "a list of instructions, in the order in which they can run")
+        staying = list(case["body"])
+        for each in chosen:
+            if reason := why_it_stays(each, staying, case["live"], case["safe"]):
+                raise Wrong(report(f"`{each}` {reason}.", body=case["body"], actual=chosen))
+            staying.remove(each)
+        for each in (each for each in hoistable(**case) if each in staying):
+            raise Wrong(report(f"`{each}` could leave too.", body=case["body"], actual=chosen))
+    return f"It hoists what it should, and no more, from {plural(len(cases), 'loop')}."
+
+
+def _gathered(answer: Any) -> Any:
+    return list(answer) if isinstance(answer, Iterator) else answer
 
 
 EXERCISES = [
@@ -161,6 +218,21 @@ EXERCISES = [
         ["Cover one block with your finger. Can you still get from `entry` to `L3`?"],
         "One of `L1.2` and `L4` must run before `L3`, but neither of them is on *every* path. So "
         "the nearest dominator of a join is the block where the paths parted.",
+    ),
+    Exercise(
+        "find_dominators",
+        judge_dominators,
+        find_dominators,
+        [
+            "The facts are about the past, and about *every* path. "
+            "That settles the direction and the merge.",
+            "No instruction changes which blocks have been entered, so the transfer function "
+            "returns its facts as they are. The edge function adds `head.name`.",
+            "No edge leads to `entry`, so the start value must hold it: `frozenset({'entry'})`.",
+        ],
+        "This is `surely_written` again, with blocks in place of registers. Many textbooks start "
+        "every other block at the set of all blocks. A block that the solver has not visited "
+        "does the same job: it takes nothing away from an intersection.",
     ),
     Exercise(
         "loop_blocks",
@@ -191,15 +263,18 @@ for i in range(2):
         "the first turn reads it here, and the code after a loop that never runs may read it too.",
     ),
     Exercise(
-        "colour_graph",
-        judge_colours,
-        colour_graph,
+        "choose_invariants",
+        judge_invariants,
+        choose_invariants,
         [
-            "`for node in graph` gives the nodes, and `graph[node]` a node's neighbours.",
-            "Collect the colours of the neighbours that have one. "
-            "Take the least number not among them.",
+            "Make a list of the destinations of all the instructions in `body`. "
+            "It answers both *is this source written?* and *how often is this destination?*",
+            "For memory, ask `any(other.disturbs(instruction) for other in body)`.",
+            "When you choose an instruction, take its destination off your list. "
+            "Then those that read it can follow it out.",
         ],
-        "This greedy colouring never needs more colours than one more than the largest number of "
-        "neighbours. The order of the nodes decides how close it comes to the best.",
+        "Each instruction is chosen after those that it reads, so the list is in an order that "
+        "can run. One sweep may miss a reader that stands above its source, but the pass runs "
+        "in rounds, and the next round finds it.",
     ),
 ]

@@ -1,7 +1,7 @@
 from course import bytecode
 from course.bytecode.analyses import liveness
 from course.bytecode.loops import dominators
-from course.exercises import check, dataflow, loops, peepholes
+from course.exercises import check, dataflow, loops, peepholes, registers
 from tests.bytecode.support import lowered
 from tests.exercises.support import assert_judged, mutant
 
@@ -32,7 +32,25 @@ def test_peepholes():
 
 def test_dataflow():
     written, stores = dataflow.surely_written, dataflow.without_dead_stores
+    above, solver = dataflow.live_above, dataflow.worklist_solver
     wrong = {
+        "live_above": [
+            (lambda live, each: (live | set(each.reads)) - {each.destination}, "smallest case"),
+            (mutant(above, ".reads", ".sources"), "ret int"),
+        ],
+        "worklist_solver": [
+            (mutant(solver, "worklist.append(neighbour)", "pass"), "not right"),
+            (mutant(solver, "analysis.merge(facts[neighbour], news)", "facts[neighbour]"), "enter"),
+            (
+                mutant(
+                    solver,
+                    "neighbour not in facts or merged != facts[neighbour]",
+                    "merged != facts.get(neighbour, analysis.start)",
+                ),
+                "not right",
+            ),
+            (mutant(solver, "completed(function, analysis, facts)", "facts"), "`completed"),
+        ],
         "unread_trap": [("x = 1\nx = 2\nprint(x)", ""), ("print(x)", "x")],
         "live_by_hand": [(["n"], "`total`"), (["total", "n", "digit"], "writes `digit`")],
         "surely_written": [
@@ -50,8 +68,27 @@ def test_dataflow():
 
 
 def test_loops():
-    find, colour = loops.loop_blocks, loops.colour_graph
+    find, dominate, choose = loops.loop_blocks, loops.find_dominators, loops.choose_invariants
     wrong = {
+        "find_dominators": [
+            (mutant(dominate, "frozenset.intersection", "frozenset.union"), "wrong about"),
+            (mutant(dominate, "{head.name}", "{tail.name}"), "wrong about"),
+            (mutant(dominate, "{head.name}", "{head}"), "wrong about"),
+            (mutant(dominate, '{"entry"}', ""), "about entry"),
+            (mutant(dominate, "return passed | {head.name}", "pass"), "returned None"),
+        ],
+        "choose_invariants": [
+            (
+                mutant(choose, "other.disturbs(instruction)", "instruction.disturbs(other)"),
+                "memory",
+            ),
+            (mutant(choose, " or not instruction.is_repeatable", ""), "new list"),
+            (mutant(choose, "instruction not in safe or ", ""), "may fail"),
+            (mutant(choose, " and instruction.destination not in live", ""), "live at the header"),
+            (mutant(choose, "== 1", ">= 1"), "only write"),
+            (mutant(choose, "staying.remove(instruction.destination)", "pass"), "could leave too"),
+            (mutant(choose, "return chosen", "return chosen[::-1]"), "still writes"),
+        ],
         "join_dominators": [(["entry", "L1", "L1.1"], "itself"), (["L1.2", "L4"], "avoids")],
         "loop_blocks": [
             (mutant(find, "predecessors", "successors"), "back edge"),
@@ -61,13 +98,35 @@ def test_loops():
             ("for i in range(2):\n    x = 5\n    print(x)", ""),
             ("u: int\nfor i in range(u):\n    print(1 // u)", ""),
         ],
+    }
+    assert_judged(loops, wrong)
+
+
+def test_registers():
+    build, colour, aside = registers.build_interference, registers.colour_graph, registers.set_aside
+    wrong = {
+        "gap_neighbours": [(["a", "b", "total"], "last time"), (["best"], "just *after*")],
+        "build_interference": [
+            (mutant(build, "live.after", "live.before"), ""),
+            (mutant(build, "after - copied", "after"), "could share"),
+            (mutant(build, '== "set"', '!= ""'), "interfere"),
+            (mutant(build, "(parameters | live.entry)", "live.entry"), "interfere"),
+            (mutant(build, " - {instruction.destination}", ""), "itself"),
+            (mutant(build, "empty_graph(function.registers)", "Graph()"), "nodes"),
+        ],
+        "set_aside": [
+            (mutant(aside, "graph.copy()", "graph"), "changes the graph"),
+            (mutant(aside, "< k", "<= k"), "still has"),
+            (mutant(aside, "while easy", "if easy"), "can go too"),
+            (mutant(aside, "return stack", "return stack[::-1]"), "still has"),
+        ],
         "colour_graph": [
             (lambda graph: dict.fromkeys(graph, 0), "same colour"),
             (lambda graph: {node: n for n, node in enumerate(graph)}, "would do"),
             (mutant(colour, "for node in graph:", "for node, _ in graph.edges:"), "no colour"),
         ],
     }
-    assert_judged(loops, wrong)
+    assert_judged(registers, wrong)
 
 
 def test_the_predictions_are_what_the_package_finds():

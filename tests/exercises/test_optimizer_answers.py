@@ -6,7 +6,7 @@ import networkx
 import pytest
 
 from course import bytecode, mini
-from course.exercises import check, dataflow, fixed_points, loops
+from course.exercises import check, dataflow, fixed_points, loops, registers
 from course.exercises.catalogue import find
 from course.mini.testing.samples import AWKWARD, show, spelled
 from course.terms import Term, literal
@@ -137,4 +137,6 @@ def test_the_back_edges_and_their_loops_are_those_that_networkx_finds():
 def test_the_colours_are_those_of_networkx_in_the_same_order():
     for size, seed in itertools.product(range(15), range(10)):
         graph = networkx.gnp_random_graph(size, 0.5, seed)
-        assert loops.colour_graph(graph) == networkx.greedy_color(graph, lambda g, colours: list(g))
+        assert registers.colour_graph(graph) == networkx.greedy_color(
+            graph, lambda g, colours: list(g)
+        )

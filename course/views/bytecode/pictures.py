@@ -1,4 +1,4 @@
-"""Pictures of one function of bytecode: its graph with facts, its dominators, its registers."""
+"""Pictures of one function of bytecode: its graph with facts, dominators, loops and registers."""
 
 import colorsys
 from collections.abc import Mapping
@@ -12,6 +12,7 @@ from course.bytecode.analyses import liveness
 from course.bytecode.dataflow import Solution, natural, show
 from course.bytecode.dominance import dominators
 from course.bytecode.graph import blocks, listing_graph
+from course.bytecode.loops import find_loops
 from course.bytecode.registers import assignment, interference
 from course.errors import CourseError, LimitError
 from course.language import Graph
@@ -20,6 +21,7 @@ from course.views.plots import chart, new_figure
 from course.views.text import MARKS, Html
 
 MAX_REGISTERS = 40  # in a picture of them
+MAX_STEPS = 12  # in a picture of a colouring
 MAX_ROWS = 200  # in a chart of live ranges
 
 # Okabe and Ito's colours, lightened to stand behind black text.
@@ -48,6 +50,17 @@ def draw_function(function: Function, solution: Solution[Any] | None = None) -> 
 def draw_dominators(function: Function) -> Picture:
     """The dominator tree: each block dominates all those below it."""
     return draw(dominators(function).tree)
+
+
+def draw_loops(function: Function) -> Picture:
+    """The blocks without their instructions. Each names its loops, and back edges are marked."""
+    graph, tree, loops = listing_graph(function), dominators(function), find_loops(function)
+    for name in graph:
+        around = [loop.header for loop in loops if name in loop.blocks]
+        graph.nodes[name]["rows"] = tuple("header" if h == name else f"in loop {h}" for h in around)
+    for tail, head, attributes in graph.edges(data=True):
+        attributes["label"] = " back" * tree.dominates(head, tail)
+    return draw(graph)
 
 
 def _registers(function: Function) -> list[str]:
@@ -84,7 +97,6 @@ def palette(count: int) -> list[str]:
 def draw_interference(function: Function, coloured: bool = False) -> Html:
     """The interference graph. Coloured, each node also names the machine register that it gets."""
     registers, graph = _registers(function), interference(function)
-    places: dict[str, Any] = networkx.circular_layout(networkx.empty_graph(registers))
     new = assignment(function) if coloured else {}
     fills, labels = dict.fromkeys(registers, "white"), {name: name for name in registers}
     used = sorted(set(new.values()), key=natural)
@@ -92,15 +104,41 @@ def draw_interference(function: Function, coloured: bool = False) -> Html:
         fills[register] = palette(len(used))[used.index(machine_register)]
         labels[register] += f"\n→ {machine_register}"
     side = max(3.6, 0.3 * len(registers) + 1)
-    axes = (figure := new_figure(side, side)).subplots()
-    networkx.draw_networkx_edges(graph, places, ax=axes, edge_color="#444444")
-    colours = list(fills.values())
-    networkx.draw_networkx_nodes(
-        graph, places, registers, ax=axes, node_size=1500, node_color=colours, edgecolors="#444444"
-    )
-    for register, (x, y) in places.items():
-        axes.text(x, y, labels[register], ha="center", va="center", size=9, parse_math=False)
-    axes.set(xlim=(-1.25, 1.25), ylim=(-1.25, 1.25))
-    axes.set_axis_off()
+    _draw_ring((figure := new_figure(side, side)).subplots(), graph, fills, labels, 1500)
     words = (f"{' '.join(labels[r].split())} meets {show(set(graph[r]))}" for r in registers)
     return chart(figure, f"Interference graph: {'; '.join(words)}")
+
+
+def draw_colouring(graph: Any, colours: Mapping[str, int]) -> Html:
+    """A colouring as it grows: a panel for each node, in the order of the dictionary."""
+    if not 0 < len(graph) <= MAX_STEPS:
+        raise LimitError(f"a picture of a colouring can show from 1 to {MAX_STEPS} nodes")
+    if not isinstance(colours, Mapping) or set(colours) != set(graph):
+        raise CourseError("give a dictionary with a colour for each node of the graph")
+    used, rows = sorted(set(colours.values())), (len(graph) + 3) // 4
+    fills = dict.fromkeys(sorted(graph, key=lambda node: natural(str(node))), "white")
+    figure, labels = new_figure(8.4, 2.3 * rows), {node: str(node) for node in graph}
+    steps = [f"{node} gets colour {colour}" for node, colour in colours.items()]
+    for index, (node, colour) in enumerate(colours.items()):
+        fills[node] = palette(len(used))[used.index(colour)]
+        labels[node] += f"\n{colour}"
+        axes = figure.add_subplot(rows, 4, index + 1)
+        axes.set_title(steps[index], size=10, parse_math=False)
+        _draw_ring(axes, graph, fills, labels, 750)
+    return chart(figure, "; ".join(steps))
+
+
+def _draw_ring(
+    axes: Any, graph: Any, fills: Mapping[str, str], labels: Mapping[str, str], size: int
+) -> None:
+    """The nodes stand in a circle, in the order of `fills`."""
+    nodes, colours = list(fills), list(fills.values())
+    places: dict[str, Any] = networkx.circular_layout(networkx.empty_graph(nodes))
+    networkx.draw_networkx_edges(graph, places, ax=axes, edge_color="#444444")
+    networkx.draw_networkx_nodes(
+        graph, places, nodes, ax=axes, node_size=size, node_color=colours, edgecolors="#444444"
+    )
+    for node, (x, y) in places.items():
+        axes.text(x, y, labels[node], ha="center", va="center", size=9, parse_math=False)
+    axes.set(xlim=(-1.3, 1.3), ylim=(-1.3, 1.3))
+    axes.set_axis_off()

@@ -1,0 +1,218 @@
+"""Lesson 18: registers."""
+
+from itertools import combinations, pairwise
+from numbers import Integral
+from typing import Any
+
+import networkx
+
+from course import bytecode
+from course.bytecode import Function
+from course.bytecode.analyses import liveness
+from course.bytecode.registers import interference
+from course.errors import plural
+from course.exercises.bytecode_cases import functions, mazes
+from course.exercises.checker import Exercise, Wrong
+from course.exercises.judges import attempt, prediction, report, require
+
+# x is written on one path only, so it is live at the entry without being a parameter.
+SOMETIMES_WRITTEN = """
+function f(bool go) -> void; jmpt go L1; lit int x 1; label L1; jmpt go L2; bind int x; print
+label L2; ret void; function <main>() -> void; ret void
+"""
+
+
+def build_interference(function: Function) -> Any:
+    graph, live = networkx.empty_graph(function.registers), liveness(function)
+    parameters = {register for register, _ in function.parameters}
+    for parameter in parameters:
+        for other in (parameters | live.entry) - {parameter}:
+            graph.add_edge(parameter, other)
+    for instruction, after in zip(function.instructions, live.after, strict=True):
+        if instruction.destination:
+            copied = set(instruction.sources) if instruction.op == "set" else set()
+            for other in after - copied - {instruction.destination}:
+                graph.add_edge(instruction.destination, other)
+    return graph
+
+
+def fault_in_graph(function: Function, graph: Any) -> str | None:
+    expected = interference(function)
+    for node in sorted(set(graph) ^ set(expected), key=str):
+        return f"The nodes should be just the function's registers. Look at {node!r}."
+    for a, b in (edge for edge in expected.edges if not graph.has_edge(*edge)):
+        return f"`{a}` and `{b}` interfere: one is written while the other is needed. Join them."
+    for a, b in (edge for edge in graph.edges if not expected.has_edge(*edge)):
+        if a == b:
+            return f"`{a}` is joined to itself, so no colour would do for it."
+        return f"`{a}` and `{b}` are joined, but could share a register."
+    return None
+
+
+def judge_interference(build: Any) -> str:
+    sometimes = bytecode.parse(SOMETIMES_WRITTEN.replace(";", "\n"))["f"]
+    cases = sorted([*functions(), *mazes(), sometimes], key=len)
+    for function in cases:
+        graph = attempt(build, input=function)
+        if type(graph) is not networkx.Graph:
+            raise Wrong(report("The answer should be a `networkx.Graph`.", actual=graph))
+        if fault := fault_in_graph(function, graph):
+            raise Wrong(report(fault, input=function, edges=sorted(graph.edges, key=str)))
+    return f"It builds the right graph for each of {plural(len(cases), 'function')}."
+
+
+def colour_graph(graph: Any) -> dict[str, int]:
+    colours: dict[str, int] = {}
+    for node in graph:
+        taken = {colours[neighbour] for neighbour in graph[node] if neighbour in colours}
+        colours[node] = min(set(range(len(taken) + 1)) - taken)
+    return colours
+
+
+def graphs_to_colour() -> list[Any]:
+    """Those of real functions, a path, a large clique and some by chance. The smallest first."""
+    registers = [f"%{number}" for number in range(1, 41)]
+    graphs = [interference(function) for function in functions()]
+    graphs += [networkx.Graph(pairwise(registers)), networkx.Graph(combinations(registers, 2))]
+    for seed in range(60):
+        numbered = networkx.gnp_random_graph(3 + seed % 12, 0.4, seed)
+        graphs.append(networkx.relabel_nodes(numbered, dict(enumerate(registers))))
+    return sorted(graphs, key=lambda graph: len(graph) + len(graph.edges))
+
+
+def fault_in_colours(graph: Any, colours: dict[str, Any]) -> str | None:
+    """A colouring that is not greedy in any order passes, if it is as thrifty as a greedy one."""
+    for node in graph:
+        if not isinstance(colours.get(node), Integral):
+            return f"`{node}` has no colour. Each node needs a whole number."
+    for node in colours:
+        if node not in graph:
+            return f"`{node}` has a colour, but is no node of the graph."
+    for a, b in graph.edges:
+        if colours[a] == colours[b]:
+            return f"`{a}` and `{b}` interfere, but have the same colour."
+    used, enough = set(colours.values()), set(colour_graph(graph).values())
+    for node in graph if len(used) > len(enough) else ():
+        lowest = min(used - {colours[neighbour] for neighbour in graph[node]})
+        if lowest < colours[node]:
+            return (
+                f"It uses {len(used)} colours, where {len(enough)} would do. `{node}` has the "
+                f"colour {colours[node]}, though none of its neighbours has {lowest}."
+            )
+    return None
+
+
+def graph_from(nodes: list[str], edges: list[tuple[str, str]]) -> Any:
+    """A report can show nodes and edges, and not a graph."""
+    graph: Any = networkx.empty_graph(nodes)
+    graph.add_edges_from(edges)
+    return graph
+
+
+def judge_colours(colour: Any) -> str:
+    def on_edges(nodes: list[str], edges: list[tuple[str, str]]) -> Any:
+        return colour(graph_from(nodes, edges))
+
+    graphs = graphs_to_colour()
+    for graph in graphs:
+        case = {"nodes": list(graph), "edges": list(graph.edges)}
+        colours = attempt(on_edges, **case)
+        require(colours, dict, "a dict from each register to a number")
+        if fault := fault_in_colours(graph, colours):
+            raise Wrong(report(fault, **case, actual=colours))
+    return f"It colours all {plural(len(graphs), 'graph')}, with no clash and no great waste."
+
+
+def set_aside(graph: Any, k: int) -> list[str]:
+    rest, stack = graph.copy(), []
+    while easy := [node for node in rest if len(rest[node]) < k]:
+        rest.remove_nodes_from(easy)
+        stack += easy
+    return stack
+
+
+def fault_in_stack(graph: Any, k: int, stack: list[Any]) -> str | None:
+    rest = graph.copy()
+    for node in stack:
+        if node not in rest:
+            return f"`{node}` is no node of the graph, or is set aside twice."
+        if len(rest[node]) >= k:
+            return f"`{node}` still has {plural(len(rest[node]), 'neighbour')} when it goes."
+        rest.remove_node(node)
+    for node in (node for node in rest if len(rest[node]) < k):
+        return f"`{node}` is left with fewer than {plural(k, 'neighbour')}, so it can go too."
+    return None
+
+
+def judge_stack(simplify: Any) -> str:
+    def on_edges(nodes: list[str], edges: list[tuple[str, str]], k: int) -> Any:
+        stack = simplify(graph := graph_from(nodes, edges), k)
+        return stack, len(graph)
+
+    cases = [(graph, k) for graph in graphs_to_colour() for k in (1, 2, 3, 5)]
+    for graph, k in cases:
+        case = {"nodes": list(graph), "edges": list(graph.edges), "k": k}
+        stack, size = attempt(on_edges, **case)
+        require(stack, list, "a list of nodes")
+        if size != len(graph):
+            raise Wrong("It changes the graph, which is yet to be coloured. Use `graph.copy()`.")
+        if fault := fault_in_stack(graph, k, stack):
+            raise Wrong(report(fault, **case, actual=stack))
+    return f"It sets aside all that can go, in each of {plural(len(cases), 'case')}."
+
+
+EXERCISES = [
+    Exercise(
+        "gap_neighbours",
+        prediction(
+            {"total"},
+            "Only `total` is live when `gap` is written, and nothing is written while `gap` is.",
+            "Look at what is live just *after* `gap` is written. Then look at each later write.",
+            {
+                ("a", "b", "total"): "`a` and `b` are read for the last time before the write.",
+                ("best", "total"): "`gap` is read for the last time before `best` is written.",
+            },
+        ),
+        ["total"],
+        ["Find the rows in which `gap` has a dot. Which other columns have one there?"],
+        "An instruction reads before it writes. So its destination may take the place of a "
+        "source that is not needed again: `gap` can move in where `a` was, and `best` after it.",
+    ),
+    Exercise(
+        "build_interference",
+        judge_interference,
+        build_interference,
+        [
+            "Loop over `zip(function.instructions, live.after)`, and skip what has no destination.",
+            "Join the destination to each register that is live afterwards, except itself, and "
+            "except the source if `instruction.op == 'set'`.",
+            "`function.parameters` holds pairs of a register and a type. Join each of those "
+            "registers to the others, and to all in `live.entry`.",
+        ],
+        "Every value begins with a write. So if two different values are ever needed together, "
+        "the later of the two writes finds the other one live, and looking at writes is enough.",
+    ),
+    Exercise(
+        "colour_graph",
+        judge_colours,
+        colour_graph,
+        [
+            "`for node in graph` gives the nodes, and `graph[node]` a node's neighbours.",
+            "Collect the colours of the neighbours that have one. "
+            "Take the least number not among them.",
+        ],
+        "This greedy colouring never needs more colours than one more than the largest number of "
+        "neighbours. The order of the nodes decides how close it comes to the best.",
+    ),
+    Exercise(
+        "set_aside",
+        judge_stack,
+        set_aside,
+        [
+            "Work on `rest = graph.copy()`. `len(rest[node])` counts the neighbours that are left.",
+            "Removing a node may make its neighbours easy, so go round until none is easy.",
+        ],
+        "Removing a node never gives another more neighbours. So an easy node stays easy, and "
+        "whatever the order, the same nodes are left at the end.",
+    ),
+]
