@@ -17,8 +17,8 @@ from course.exercises.judges import attempt, prediction, report, require
 
 # x is written on one path only, so it is live at the entry without being a parameter.
 SOMETIMES_WRITTEN = """
-function f(bool go) -> void; jmpt go L1; lit int x 1; label L1; jmpt go L2; bind int x; print
-label L2; ret void; function <main>() -> void; ret void
+function f(bool go, int unused) -> void; jmpt go L1; lit int x 1; label L1; jmpt go L2
+bind int x; print; label L2; ret void; function <main>() -> void; ret void
 """
 
 
