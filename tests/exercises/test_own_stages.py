@@ -165,8 +165,8 @@ def test_a_lattice_is_closed_under_its_merge_and_has_only_the_smallest_steps():
 
 def test_the_pictures_of_loops_and_of_a_colouring():
     graph = draw_loops(main("lit bool c False; label A; jmpt c A")["<main>"]).sides[0].graph
-    assert [(a, b) for a, b, label in graph.edges(data="label") if label] == [("A", "A")]
-    assert graph.nodes["A"]["rows"] == ("header",)
+    rows = {name: rows for name, rows in graph.nodes(data="rows") if rows}
+    assert rows == {"A": ("header", "back edge to A")}
     pair = networkx.Graph([("p", "q")])
     assert "q gets colour 0; p gets colour 1" in draw_colouring(pair, {"q": 0, "p": 1}).text
     with pytest.raises(CourseError, match="each node"):

@@ -53,13 +53,14 @@ def draw_dominators(function: Function) -> Picture:
 
 
 def draw_loops(function: Function) -> Picture:
-    """The blocks without their instructions. Each names its loops, and back edges are marked."""
+    """The blocks without their instructions. Each names its loops and its back edges."""
     graph, tree, loops = listing_graph(function), dominators(function), find_loops(function)
     for name in graph:
         around = [loop.header for loop in loops if name in loop.blocks]
-        graph.nodes[name]["rows"] = tuple("header" if h == name else f"in loop {h}" for h in around)
-    for tail, head, attributes in graph.edges(data=True):
-        attributes["label"] = " back" * tree.dominates(head, tail)
+        rows = ["header" if header == name else f"in loop {header}" for header in around]
+        rows += [f"back edge to {head}" for head in graph[name] if tree.dominates(head, name)]
+        graph.nodes[name]["rows"] = tuple(rows)
+    networkx.set_edge_attributes(graph, "", "label")
     return draw(graph)
 
 
