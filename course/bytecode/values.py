@@ -1,23 +1,26 @@
 """Two passes that avoid working out a value that a register holds already."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 
 from course.bytecode.basic_blocks import ENTRY
-from course.bytecode.code import Function
-from course.bytecode.dominance import dominators
+from course.bytecode.code import Code, Function
+from course.bytecode.dominance import Dominators, dominators
 from course.bytecode.instructions import Instruction, copy
 from course.bytecode.verifier import each_function
 
 COMMUTATIVE = ("add", "mul", "eq", "ne")  # not min or max, which tell 0.0 from -0.0 by position
 
+Bodies = Mapping[str, list[Instruction]]  # some of the instructions of each block
+Leaders = Mapping[str, str]  # for each register, the first that surely has the same value
 
-def recipe(instruction: Instruction, operands: Sequence[int | str]) -> Instruction:
-    """What an instruction works out from these operands, in a form that can be looked up."""
-    ordered = sorted(operands) if instruction.op in COMMUTATIVE else operands
-    return instruction._replace(destination="", sources=tuple(map(str, ordered)))
+
+def recipe(instruction: Instruction) -> Instruction:
+    """What an instruction works out, wherever it puts it, in a form that can be looked up."""
+    sources = sorted(instruction.sources) if instruction.op in COMMUTATIVE else instruction.sources
+    return instruction._replace(destination="_", sources=tuple(sources))
 
 
 @dataclass
@@ -39,9 +42,10 @@ class Numbering:
             return operands[0]
         if not instruction.is_repeatable:
             return next(self.fresh)
+        key = recipe(instruction._replace(sources=tuple(map(str, operands))))
         if instruction.operation.reads:
-            return self.loaded.setdefault(recipe(instruction, operands), next(self.fresh))
-        return self.numbers.setdefault(recipe(instruction, operands), next(self.fresh))
+            return self.loaded.setdefault(key, next(self.fresh))
+        return self.numbers.setdefault(key, next(self.fresh))
 
     def store(self, instruction: Instruction) -> None:
         """Forget what a write to memory may change, and remember what it is known to leave."""
@@ -49,7 +53,7 @@ class Numbering:
         if instruction.op == "setglobal":
             (source,) = instruction.sources
             number = self.numbers.setdefault(source, next(self.fresh))
-            self.loaded[instruction._replace(op="getglobal", sources=())] = number
+            self.loaded[recipe(instruction._replace(op="getglobal", sources=()))] = number
             self.homes.setdefault(number, source)
 
     def visit(self, instruction: Instruction) -> list[Instruction]:
@@ -89,8 +93,47 @@ def number_values(function: Function) -> Function:
     return function.with_blocks(result)
 
 
-@each_function
-def share_values(function: Function) -> Function:
+def find_leaders(blocks: Bodies, tree: Dominators) -> Leaders:
+    """Walk down the dominator tree. A block starts with the table that its parent ends with."""
+    leaders: dict[str, str] = {}
+    tables: dict[str, dict[Instruction, str]] = {}
+    for block in tree.order:
+        table = tables[block] = dict(tables[tree.parent[block]]) if block in tree.parent else {}
+        for instruction in blocks[block]:
+            known = instruction.reading(leaders)
+            if known.op == "set":
+                leaders[known.destination] = known.sources[0]
+            else:
+                leaders[known.destination] = table.setdefault(recipe(known), known.destination)
+    return leaders
+
+
+class Settled:
+    """A register that is written in one place is settled wherever that place dominates."""
+
+    def __init__(self, function: Function) -> None:
+        self.function, self.tree = function, dominators(function)
+        writes = [(name, (ENTRY, -1)) for name, _ in function.parameters]
+        for block in function.blocks:
+            writes += [(each.destination, (block.name, at)) for at, each in enumerate(block.body)]
+        counts = Counter(name for name, _ in writes)
+        self.places = {name: place for name, place in writes if name and counts[name] == 1}
+
+    def holds(self, register: str, block: str, at: int) -> bool:
+        home, written = self.places.get(register, ("", 0))
+        return written < at if home == block else self.tree.dominates(home, block)
+
+    def shareable(self, block: str) -> list[Instruction]:
+        """The literals, copies and operations that only involve settled registers."""
+        return [
+            each
+            for at, each in enumerate(self.function[block].body)
+            if each.destination in self.places and (each.operator or each.op in ("lit", "set"))
+            if all(self.holds(source, block, at) for source in each.sources)
+        ]
+
+
+def share_values(code: Code, find: Callable[[Bodies, Dominators], Leaders] = find_leaders) -> Code:
     """Reuse a literal or a result from a block that always runs earlier.
 
     Only registers that are written in one place take part. In SSA form that is all of them, and
@@ -98,32 +141,29 @@ def share_values(function: Function) -> Function:
     block dominates. It ends, because each change removes a computation or moves a read to a
     register that got its value earlier.
     """
-    tree, result = dominators(function), dict(function.by_name)
-    writes = Counter([*dict(function.parameters), *(e.destination for e in function.instructions)])
-    settled = {name: ENTRY for name, _ in function.parameters if writes[name] == 1}  # and where
-    results: dict[Instruction, str] = {}
-    originals: dict[str, str] = {}  # of settled registers that are copies of settled ones
 
-    def is_settled(register: str, block: str) -> bool:
-        return register in settled and tree.dominates(settled[register], block)
+    def one(function: Function) -> Function:
+        settled = Settled(function)
+        blocks = {name: settled.shareable(name) for name in settled.tree.order}
+        leaders = find(blocks, settled.tree)
+        holders = defaultdict(list)  # for a destination that is written again, and has no leader
+        for each in (each for body in blocks.values() for each in body if each.operator):
+            holders[recipe(each.reading(leaders))].append(leaders[each.destination])
 
-    def shared(instruction: Instruction, block: str) -> Instruction:
-        known = [source for source in instruction.sources if is_settled(source, block)]
-        instruction = instruction.reading({name: originals.get(name, name) for name in known})
-        destination = instruction.destination
-        once, steady = writes[destination] == 1, len(known) == len(instruction.sources)
-        if steady and (instruction.operator or (instruction.op == "lit" and once)):
-            key = recipe(instruction, instruction.sources)
-            if is_settled(results.get(key, ""), block):
-                instruction = copy(instruction.operation.gives, destination, results[key])
-            elif once:
-                results[key] = destination
-        if once and destination:
-            settled[destination] = block
-            if steady and instruction.op == "set":
-                originals[destination] = instruction.sources[0]
-        return instruction
+        def shared(old: Instruction, block: str, at: int) -> Instruction:
+            sure = [source for source in old.sources if settled.holds(source, block, at)]
+            new = old.reading({source: leaders.get(source, source) for source in sure})
+            equals = [leaders[old.destination]] if old.destination in leaders else []
+            for equal in equals or holders[recipe(new)]:
+                if settled.holds(equal, block, at):
+                    return copy(new.operation.gives, new.destination, equal)
+            return new
 
-    for name in tree.order:
-        result[name] = result[name].holding(shared(e, name) for e in result[name].instructions)
-    return function.with_blocks(result.values())
+        return function.with_blocks(
+            block.holding(shared(old, block.name, at) for at, old in enumerate(block.instructions))
+            if block.name in blocks
+            else block
+            for block in function.blocks
+        )
+
+    return each_function(one)(code)

@@ -23,6 +23,8 @@ LESSONS = (
     "peepholes",
     "dataflow",
     "loops",
+    "ssa_form",
+    "ssa_passes",
     "flat_trees",
     "fast_pictures",
     "tasks",

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import networkx
 
@@ -18,6 +18,14 @@ from course.bytecode.instructions import phi
 
 Frontiers: TypeAlias = Mapping[str, Set[str]]
 Names: TypeAlias = dict[str, str]  # for each old register, the new one that holds its value
+
+
+class Renamed(NamedTuple):
+    """One block, after renaming."""
+
+    phis: Names  # the register that each of its phis writes
+    body: list[Instruction]
+    at_end: Names
 
 
 def frontiers(graph: networkx.DiGraph[str], parent: Mapping[str, str]) -> Frontiers:
@@ -36,7 +44,8 @@ def frontiers(graph: networkx.DiGraph[str], parent: Mapping[str, str]) -> Fronti
 
 def phi_blocks(frontiers: Frontiers, writers: Set[str]) -> set[str]:
     """Where the writes in these blocks meet other values. A phi is a write too, so this spreads."""
-    found, worklist = set[str](), list(writers)
+    found: set[str] = set()
+    worklist = list(writers)
     while worklist:
         for block in frontiers[worklist.pop()]:
             if block not in found:
@@ -56,59 +65,71 @@ def build(
     def one(function: Function) -> Function:
         if function.is_ssa:
             return function
-        reached = set(reverse_postorder(function))
-        function = function.with_blocks(each for each in function.blocks if each.name in reached)
+        function = reachable_part(function)
         tree = dominators(function)
         borders = frontiers(cfg(function).copy(), dict(tree.parent))
         merged = needing_phis(function, lambda writers: phi_blocks(borders, writers))
-        return renamed(function, tree, merged)
+        return with_phis(function, rename(function, tree, merged))
 
     return each_function(one)(code)
 
 
-def needing_phis(function: Function, meet: Callable[[set[str]], Set[str]]) -> dict[str, list[str]]:
-    """For each block, the registers that need a phi: their writes meet there, and they are live."""
-    writers: dict[str, set[str]] = defaultdict(set)
+def reachable_part(function: Function) -> Function:
+    reached = set(reverse_postorder(function))
+    return function.with_blocks(block for block in function.blocks if block.name in reached)
+
+
+def writers_of(function: Function) -> dict[str, set[str]]:
+    """For each register, the blocks that write it."""
+    writers: dict[str, set[str]] = {register: set() for register in function.registers}
     for block in function.blocks:
         for instruction in block.instructions:
-            writers[instruction.destination].add(block.name)
+            if instruction.destination:
+                writers[instruction.destination].add(block.name)
+    return writers
+
+
+def needing_phis(function: Function, meet: Callable[[set[str]], Set[str]]) -> dict[str, list[str]]:
+    """For each block, the registers that need a phi: their writes meet there, and they are live."""
     live, found = liveness(function), {name: list[str]() for name in function.by_name}
-    for register in function.registers:
-        for name in meet(writers[register]):
+    for register, writers in writers_of(function).items():
+        for name in meet(writers):
             if register in live.at_start(name):
                 found[name].append(register)
     return found
 
 
-def renamed(function: Function, tree: Dominators, merged: Mapping[str, list[str]]) -> Function:
+def rename(
+    function: Function, tree: Dominators, merged: Mapping[str, list[str]]
+) -> dict[str, Renamed]:
     """Walk down the dominator tree. A block starts with the names that its parent ends with."""
-    fresh, unset = new_names(function)
-    at_end: dict[str, Names] = {}
-    phis: dict[str, Names] = {}
-    bodies: dict[str, list[Instruction]] = {}
+    fresh, at_entry = new_names(function)
+    done: dict[str, Renamed] = {}
     for block in tree.order:
-        phis[block] = {register: next(fresh[register]) for register in merged[block]}
-        names = (unset if block == ENTRY else at_end[tree.parent[block]]) | phis[block]
-        bodies[block] = []
+        inherited = at_entry if block == ENTRY else done[tree.parent[block]].at_end
+        phis = {register: next(fresh[register]) for register in merged[block]}
+        names, body = inherited | phis, []
         for instruction in function[block].instructions:
-            sources = tuple(names[register] for register in instruction.reads)
-            if written := instruction.destination:
-                names[written] = written = next(fresh[written])
-            bodies[block].append(instruction._replace(destination=written, sources=sources))
-        at_end[block] = names
+            new = instruction._replace(sources=tuple(names[old] for old in instruction.reads))
+            if old := instruction.destination:
+                names[old] = next(fresh[old])
+                new = new._replace(destination=names[old])
+            body.append(new)
+        done[block] = Renamed(phis, body, names)
+    return done
+
+
+def with_phis(function: Function, done: Mapping[str, Renamed]) -> Function:
+    """Put the blocks together. A phi's operands are the names that its predecessors end with."""
     arrivals = {
-        new: {tail: at_end[tail][old] for tail in function.predecessors[block]}
-        for block in tree.order
-        for old, new in phis[block].items()
+        new: {tail: done[tail].at_end[old] for tail in function.predecessors[block]}
+        for block in done
+        for old, new in done[block].phis.items()
     }
-    types = phi_types(function, bodies, arrivals)
-    blocks = (
-        Block(
-            name,
-            (*(phi(types[new], new, arrivals[new]) for new in phis[name].values()), *bodies[name]),
-        )
-        for name in function.by_name
-    )
+    types, blocks = phi_types(function, done, arrivals), []
+    for name in function.by_name:
+        phis = (phi(types[new], new, arrivals[new]) for new in done[name].phis.values())
+        blocks.append(Block(name, (*phis, *done[name].body)))
     return replace(function, blocks=tuple(blocks), is_ssa=True)
 
 
@@ -131,11 +152,11 @@ def new_names(function: Function) -> tuple[dict[str, Iterator[str]], Names]:
 
 
 def phi_types(
-    function: Function, bodies: Mapping[str, list[Instruction]], arrivals: Mapping[str, Names]
+    function: Function, done: Mapping[str, Renamed], arrivals: Mapping[str, Names]
 ) -> dict[str, str]:
     """A phi has the type of its operands, some of which may be phis that come later."""
     types = dict(function.parameters)
-    types |= {each.destination: each.operation.gives for body in bodies.values() for each in body}
+    types |= {each.destination: each.operation.gives for new in done.values() for each in new.body}
     flows = [(source, new) for new in arrivals for source in arrivals[new].values()]
     while news := {
         new: types[source] for source, new in flows if source in types and new not in types

@@ -1,0 +1,188 @@
+"""Lesson 15: SSA."""
+
+import random
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+import networkx
+
+from course import bytecode
+from course.errors import plural
+from course.exercises.bytecode_cases import functions
+from course.exercises.checker import Exercise, Wrong
+from course.exercises.judges import attempt, prediction, report, require
+from course.ssa.building import frontiers, phi_blocks, reachable_part
+from course.ssa.leaving import sequence
+
+
+def graphs() -> list[Any]:
+    """Those of real functions, and some whose blocks jump anywhere. The smallest first."""
+    found = [bytecode.cfg(reachable_part(function)) for function in functions()]
+    for seed in range(80):
+        chance, blocks = random.Random(seed), list("ABCDEFGHIJ"[: 1 + seed % 10])
+        edges = [(block, head) for block in blocks for head in chance.choices(blocks, k=2)]
+        graph = networkx.DiGraph([("entry", chance.choice(blocks)), *edges])
+        found.append(graph.subgraph({"entry"} | networkx.descendants(graph, "entry")))
+    different = {tuple(sorted(graph.edges)): graph for graph in found}
+    return sorted(different.values(), key=lambda graph: len(graph.edges))
+
+
+def judge_frontiers(find: Any) -> str:
+    def on_edges(edges: list[tuple[str, str]], parent: dict[str, str]) -> Any:
+        graph: Any = networkx.empty_graph(["entry"], networkx.DiGraph)
+        graph.add_edges_from(edges)
+        return find(graph, parent)
+
+    for graph in (cases := graphs()):
+        parent = dict(sorted(networkx.immediate_dominators(graph, "entry").items()))
+        parent.pop("entry", None)
+        case = {"edges": sorted(graph.edges), "parent": parent}
+        actual = attempt(on_edges, **case)
+        require(actual, dict, "a dict from each block to a set of blocks")
+        for block, expected in sorted(networkx.dominance_frontiers(graph, "entry").items()):
+            try:
+                found = actual[block]  # which a defaultdict always has
+            except KeyError:
+                message = f"{block} has no entry. Give it a set, even if that is empty."
+                raise Wrong(report(message, **case, actual=actual)) from None
+            require(found, (set, frozenset), f"a dict of sets, but this is its value for {block}")
+            if found != expected:
+                message = f"The frontier of {block} is wrong."
+                message += " A block can be in its own frontier." * (block in expected - found)
+                shown = {"expected": sorted(expected), "actual": sorted(found, key=str)}
+                raise Wrong(report(message, **case, **shown))
+    return f"It finds every frontier of {plural(len(cases), 'graph')}."
+
+
+def placements() -> Iterator[tuple[dict[str, set[str]], set[str]]]:
+    """Frontiers, with some blocks that write. Those of nested tests lead far."""
+    chance = random.Random(0)
+    for graph in graphs():
+        borders = dict(sorted(networkx.dominance_frontiers(graph, "entry").items()))
+        for size in range(min(len(graph), 3) + 1):
+            yield borders, set(chance.sample(sorted(graph), size))
+    yield {f"L{depth}": {f"L{depth - 1}"} for depth in range(1, 30)} | {"L0": set()}, {"L29"}
+
+
+def judge_phi_blocks(place: Any) -> str:
+    def unharmed(frontiers: dict[str, set[str]], writers: set[str]) -> Any:
+        own = {block: set(frontier) for block, frontier in frontiers.items()}
+        found = place(own, writers)
+        return found if own == frontiers else own
+
+    for borders, writers in (cases := list(placements())):
+        case = {"frontiers": borders, "writers": writers}
+        actual = attempt(unharmed, **case)
+        if isinstance(actual, dict):
+            message = "Return a set, and leave `frontiers` as it was: the next register needs it."
+            raise Wrong(report(message, **case))
+        require(actual, (set, frozenset), "a set of the names of blocks")
+        first = {block for writer in writers for block in borders[writer]}
+        steps = networkx.from_dict_of_lists(borders, networkx.DiGraph)
+        expected = first.union(*(networkx.descendants(steps, block) for block in first))
+        if actual != expected:
+            message = "A phi is a write too." if actual == first else "It is wrong for this case."
+            shown = {"expected": sorted(expected), "actual": sorted(actual, key=str)}
+            raise Wrong(report(message, **case, **shown))
+    return f"It places the phis in all {plural(len(cases), 'case')}."
+
+
+def fault_in_order(copies: dict[str, str], pairs: list[Any]) -> str | None:
+    """Carry the copies out, on registers that each start by holding their own name."""
+    held = {register: register for register in [*copies, *copies.values()]}
+    for pair in pairs:
+        if not (isinstance(pair, tuple | list) and len(pair) == 2):
+            return f"{pair!r} is no pair of a destination and a source."
+        target, source = pair
+        if target != "spare" and target not in copies:
+            return f"It writes {target}, which is neither a destination nor the spare."
+        if source not in held:
+            return f"It reads {source}, which holds nothing."
+        held[target] = held[source]
+    for target, source in copies.items():
+        if held[target] != source:
+            return f"{target} should end with the old {source}, but has the old {held[target]}."
+    moves = networkx.DiGraph([pair for pair in copies.items() if pair[0] != pair[1]])
+    cycles = len(list(networkx.simple_cycles(moves)))
+    if len(pairs) > (enough := len(copies) + cycles):
+        return f"The values are right, but {plural(enough, 'step')} would do."
+    return None
+
+
+def judge_sequence(order: Any) -> str:
+    cases = [
+        dict(zip("abcd", sources, strict=False))
+        for size in range(5)
+        for sources in product("abcd", repeat=size)
+    ]
+    chance, registers = random.Random(0), [f"x.{number}" for number in range(9)]
+    cases += [dict(zip(registers, chance.sample(registers, 9), strict=True)) for _ in range(40)]
+    for copies in cases:
+        pairs = attempt(order, copies=copies, spare="spare")
+        require(pairs, (list, tuple), "a list of pairs (destination, source)")
+        if fault := fault_in_order(copies, pairs):
+            raise Wrong(report(fault, copies=copies, actual=pairs))
+    return f"It carries out all {len(cases)} parallel copies."
+
+
+EXERCISES = [
+    Exercise(
+        "frontier_by_hand",
+        prediction(
+            {"B", "F"},
+            "The edge from D leaves B's region for F, and the edge from E comes back to B itself.",
+            "List the blocks that B dominates, and follow every edge that starts in one of them.",
+            {
+                ("F",): "F is one. Does B *strictly* dominate every other block that they lead to?",
+                ("B",): "B is one. Now follow the edges from D.",
+                ("B", "E", "F"): "E is a join, but every way into it has been through B.",
+                ("E", "F"): "E is a join, but every way into it has been through B.",
+            },
+        ),
+        ["B", "F"],
+        ["B dominates B, C, D and E. Where do the edges from those four lead?"],
+        "A write in `B` surely reaches `C`, `D` and `E`. At `F` it meets the value that came "
+        "straight from `A`. At the top of `B` it meets the value from before the loop.",
+    ),
+    Exercise(
+        "frontiers",
+        judge_frontiers,
+        frontiers,
+        [
+            "Start with an empty set for each block. Then take each block in `parent` as the join, "
+            "and each of `graph.predecessors(join)` as the start of a climb.",
+            "Add the join to the frontier of the block that you stand on, and move to that block's "
+            "parent. Stop on reaching `parent[join]`, before you add anything there.",
+        ],
+        "The blocks that dominate a predecessor are those on the way from it to the root. From the "
+        "join's parent upward they strictly dominate the join too, so the climb stops there. A "
+        "block with one predecessor needs no special case: that predecessor is its parent.",
+    ),
+    Exercise(
+        "phi_blocks",
+        judge_phi_blocks,
+        phi_blocks,
+        [
+            "Keep a worklist of blocks that write the register. At first those are the `writers`.",
+            "Take one off. Each block of its frontier that has no phi yet gets one, "
+            "and goes on the worklist.",
+        ],
+        "A block joins the worklist only when it gets its phi, which happens once, so the loop "
+        "ends. A writer is not in the result unless it is in a frontier too.",
+    ),
+    Exercise(
+        "sequence",
+        judge_sequence,
+        sequence,
+        [
+            "Keep a dict of the copies that still wait, without those like `a ← a`. A copy is safe "
+            "if its destination is not among the dict's values.",
+            "If none is safe, pick any copy. Save its source in the spare, and let it read the "
+            "spare instead. Now the copy that overwrites that source is safe.",
+        ],
+        "When no copy is safe, each destination is read by just one other, so only cycles are "
+        "left. An opened cycle is a chain, which unwinds completely before the next is opened. "
+        "That is why one spare register is enough.",
+    ),
+]

@@ -1,0 +1,143 @@
+"""Into SSA form, step by step: a frontier, the phis arriving, and the walk that renames."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+
+from course.bytecode import Function, cfg
+from course.bytecode.analyses import liveness
+from course.bytecode.dataflow import natural, show
+from course.bytecode.dominance import dominators
+from course.bytecode.graph import listing_graph
+from course.ssa import building
+from course.views.changes import Side
+from course.views.pictures import Picture
+from course.views.ssa.stepper import Moment, Stepper, listed_rows, outline, require_small
+from course.views.text import Html, marked
+
+
+def frontiers_of(function: Function) -> building.Frontiers:
+    return building.frontiers(cfg(function), dominators(function).parent)
+
+
+def draw_frontier(function: Function, block: str) -> Picture:
+    """The blocks that one dominates, the edges by which its dominance ends, and its frontier."""
+    require_small(function, in_ssa=False)
+    function = building.reachable_part(function)
+    tree, frontier = dominators(function), frontiers_of(function)[function[block].name]
+    inside = {name for name in tree.order if tree.dominates(block, name)}
+    side = Side(listing_graph(function), nodes=dict.fromkeys(inside, "added"))
+    side.nodes |= dict.fromkeys(frontier, "changed")
+    side.edges = {(tail, head, None): "path" for tail in inside for head in frontier}
+    for name in side.graph:
+        side.graph.nodes[name]["rows"] = ["dominated"] * (name in inside)
+        side.graph.nodes[name]["rows"] += ["frontier"] * (name in frontier)
+    parts = f"{block} dominates {show(inside)}.", f"Its frontier is {show(frontier)}."
+    heading = f"<p>{marked(parts[0], 'added')} {marked(parts[1], 'changed')}</p>"
+    return Picture([side], Html(heading, " ".join(parts)))
+
+
+class Watched(dict[str, Set[str]]):
+    """Frontiers that note each block that is looked up, and list their members in a fixed order."""
+
+    def __init__(self, frontiers: building.Frontiers) -> None:
+        super().__init__(frontiers)
+        self.asked: list[str] = []
+
+    def __getitem__(self, block: str) -> Set[str]:
+        self.asked.append(block)
+        return in_order(super().__getitem__(block))
+
+
+def in_order(blocks: Iterable[str]) -> Set[str]:
+    return dict.fromkeys(sorted(blocks)).keys()
+
+
+def placing(function: Function) -> Iterator[Moment]:
+    """One step for each block that `phi_blocks` takes from its worklist."""
+    rows, frontiers, live = listed_rows(function), frontiers_of(function), liveness(function)
+    table = {"Frontiers": [f"{block:8} {show(frontiers[block])}" for block in rows]}
+    crossing = {register for block in rows for register in live.at_start(block)}
+    for register, writers in building.writers_of(function).items():
+        if register.startswith(("%", "$")) and register not in crossing:
+            continue  # most temporaries are like this, and their steps would all be alike
+        watched, met = Watched(frontiers), set[str]()
+        building.phi_blocks(watched, in_order(writers))
+        for step, block in enumerate(watched.asked):
+            waiting = (writers | met).intersection(watched.asked[step:]) | {block}
+            new, met = frontiers[block] - met, met | frontiers[block]
+            needy = {name for name in new if register in live.at_start(name)}
+            outcome = f"{register}: the frontier of {block} is {show(frontiers[block])}."
+            outcome += f" A phi arrives in {show(needy)}." if needy else " No new phi."
+            outcome += f" It is dead in {show(new - needy)}." * (new != needy)
+            yield Moment(
+                rows,
+                [(block, row_writing(function, rows, block, register))],
+                table | {f"Worklist for {register}": sorted(waiting)},
+                f"{block} writes {register}. Which blocks get a new phi for it?",
+                show(needy),
+                outcome,
+            )
+            rows = rows | {name: (f"phi {register}", *rows[name]) for name in needy}
+    yield Moment(rows, [], table, "Every worklist is empty, and the phis are in place.")
+
+
+def row_writing(
+    function: Function, rows: Mapping[str, tuple[str, ...]], block: str, register: str
+) -> int:
+    """The row of a register's phi, or else of its write, or else the block's first."""
+    writes = (repr(each) for each in function[block].body if each.destination == register)
+    wanted = {f"phi {register}", *writes}
+    return next((at for at, row in enumerate(rows[block]) if row in wanted), 0)
+
+
+def phi_stepper(function: Function) -> Stepper:
+    """A widget that places the phis of one variable after another, and asks where each will go."""
+    require_small(function, in_ssa=False)
+    function = building.reachable_part(function)
+    return Stepper(function, placing(function))
+
+
+def renaming(function: Function) -> Iterator[Moment]:
+    """One step for each block that `rename` visits."""
+    tree, frontiers = dominators(function), frontiers_of(function)
+    merged = building.needing_phis(function, lambda each: building.phi_blocks(frontiers, each))
+    done = building.rename(function, tree, merged)
+    variables = sorted({register for each in merged.values() for register in each}, key=natural)
+    old_rows = listed_rows(function)
+
+    def rows(visited: list[str]) -> Iterator[tuple[str, list[str]]]:
+        for block, old in old_rows.items():
+            lines = []
+            for register, new in done[block].phis.items():
+                operands = (
+                    f"{tail}:{done[tail].at_end[register] if tail in visited else '?'}"
+                    for tail in function.predecessors[block]
+                )
+                lines.append(" ".join(["phi", new if block in visited else register, *operands]))
+            body = map(repr, done[block].body[: len(old)]) if block in visited else old
+            yield block, [*lines, *body]
+
+    for step, block in enumerate(tree.order):
+        parent = tree.parent.get(block)
+        names = done[parent].at_end if parent else building.new_names(function)[1]
+        title = f"Names from {parent}" if parent else "Names at the start"
+        ending = show({done[block].at_end[register] for register in variables})
+        yield Moment(
+            dict(rows(tree.order[:step])),
+            [(block, 0)],
+            {
+                "Dominator tree": outline(tree, block),
+                title: [f"{register} → {names[register]}" for register in variables],
+            },
+            f"Next is {block}. Which names do {show(set(variables))} have at its end?",
+            ending,
+            f"{block} ends with the names {ending}.",
+        )
+    cards = {"Dominator tree": outline(tree, "")}
+    yield Moment(dict(rows(tree.order)), [], cards, "Each register is now written in one place.")
+
+
+def renaming_stepper(function: Function) -> Stepper:
+    """A widget that renames one block after another, and asks which names each will end with."""
+    require_small(function, in_ssa=False)
+    function = building.reachable_part(function)
+    return Stepper(function, renaming(function))

@@ -1,0 +1,87 @@
+"""What the steppers of SSA form share: a marked graph, notes beside it, and a question."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from typing import NamedTuple
+
+from course.bytecode import Function, blocks
+from course.bytecode.dominance import Dominators
+from course.bytecode.graph import listing_graph
+from course.errors import CourseError, LimitError
+from course.language import Path
+from course.views.changes import Side
+from course.views.pictures import Picture
+from course.views.player import Frame, Place, Player
+from course.views.scenes import focused, scene
+from course.views.text import Html, card, table
+
+MAX_INSTRUCTIONS = 150
+
+
+class Moment(NamedTuple):
+    """The state just before one step, or after the last."""
+
+    rows: Mapping[str, Sequence[str]]  # of each block
+    lit: Path
+    cards: Mapping[str, Iterable[str]]  # lines under each title
+    question: str
+    answer: str = ""
+    outcome: str = ""  # what the step did, which the next moment tells
+
+
+class Stepper(Player):
+    """Position n shows the state after n steps, and asks about the next."""
+
+    def __init__(self, function: Function, moments: Iterable[Moment]) -> None:
+        self.function, self.moments = function, list(moments)
+        super().__init__(range(len(self.moments)))
+        self.publish()
+
+    def picture(self, position: int) -> Picture:
+        """The graph, with the rows that the last step changed marked."""
+        now, earlier = self.moments[position], self.moments[max(position - 1, 0)]
+        side = Side(listing_graph(self.function), now.lit)
+        for block, rows in now.rows.items():
+            side.graph.nodes[block]["rows"] = tuple(rows)
+            if new := [at for at, row in enumerate(rows) if row not in earlier.rows[block]]:
+                side.rows[block] = dict.fromkeys(new, "changed")
+        return Picture([side])
+
+    def cards(self, position: int) -> str:
+        cards = self.moments[position].cards.items()
+        return "".join(card(title, escape("\n".join(lines) or "(empty)")) for title, lines in cards)
+
+    def frame(self, place: Place) -> Frame:
+        position, moment = place.position, self.moments[place.position]
+        last = self.moments[position - 1].outcome if position else "Nothing has been done yet."
+        return Frame(
+            f"{escape(last)}<br><b>{escape(moment.question)}</b>",
+            scene=scene(focused(self.picture(position), place.around)),
+            aside=self.cards(position),
+            answer=moment.answer,
+        )
+
+    def still(self) -> Html:
+        log = table(["step", "what it does"], enumerate((m.outcome for m in self.moments[:-1]), 1))
+        picture = self.picture(len(self.moments) - 1)
+        return Html(log.html + picture._repr_html_(), f"{log.text}\n{picture!r}")
+
+
+def require_small(function: Function, in_ssa: bool) -> None:
+    blocks(function)  # which refuses anything but a function
+    if function.is_ssa != in_ssa:
+        remedy = "give it one from ssa.build(code)" if in_ssa else "give it the function as it was"
+        raise CourseError(f"{function.name} is {'not ' * in_ssa}in SSA form; {remedy}")
+    if len(function) > MAX_INSTRUCTIONS:
+        raise LimitError(f"this can show a function of at most {MAX_INSTRUCTIONS} instructions")
+
+
+def listed_rows(function: Function) -> dict[str, tuple[str, ...]]:
+    """The instructions of each block, as its picture shows them."""
+    return dict(listing_graph(function).nodes(data="rows"))
+
+
+def outline(tree: Dominators, current: str) -> list[str]:
+    """The dominator tree, with each block indented under its parent."""
+    signs = dict.fromkeys(tree.order, " ") | {current: "▶"}
+    return [signs[name] + "  " * len(tree.of[name]) + name for name in tree.order]
