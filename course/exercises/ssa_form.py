@@ -79,7 +79,7 @@ def judge_phi_blocks(place: Any) -> str:
             raise Wrong(report(message, **case))
         require(actual, (set, frozenset), "a set of the names of blocks")
         first = {block for writer in writers for block in borders[writer]}
-        steps = networkx.from_dict_of_lists(borders, networkx.DiGraph)
+        steps = networkx.from_dict_of_lists({**borders}, networkx.DiGraph)
         expected = first.union(*(networkx.descendants(steps, block) for block in first))
         if actual != expected:
             message = "A phi is a write too." if actual == first else "It is wrong for this case."

@@ -1,6 +1,5 @@
 """Lesson 16: optimizing in SSA."""
 
-from collections import defaultdict
 from functools import cache
 from typing import Any
 
@@ -39,7 +38,7 @@ def cases() -> list[Function]:
 
 
 def sparse_constants(function: Function, fact_of: Transfer) -> Facts:
-    readers = defaultdict(list)
+    readers: dict[str, list[Instruction]] = {register: [] for register in function.registers}
     for instruction in function.instructions:
         for source in instruction.sources:
             readers[source].append(instruction)
@@ -139,7 +138,7 @@ EXERCISES = [
         judge_constants,
         sparse_constants,
         [
-            "First fill a `defaultdict(list)` with the instructions that read each register. "
+            "First make a list of the readers of each of `function.registers`. "
             "Start with `first_facts(function)`, and with every instruction on the worklist.",
             "For a phi, `meet` the facts of those of its `sources` that are in `facts`. "
             "For any other instruction, ask `fact_of`.",

@@ -119,8 +119,9 @@ def propagate_sparsely(
         if not function.is_ssa:
             return function
         facts = find(function, fact_of)
-        ways = {block.name: open_ways(block, facts) for block in function.blocks}
-        graph = networkx.from_dict_of_lists(ways, networkx.DiGraph)
+        ways = [(b.name, head) for b in function.blocks for head in open_ways(b, facts)]
+        graph = networkx.DiGraph(ways)
+        graph.add_node(ENTRY)
         reached = {ENTRY} | networkx.descendants(graph, ENTRY)
         return rewired(function, (folded(b, facts) for b in function.blocks if b.name in reached))
 

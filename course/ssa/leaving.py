@@ -57,7 +57,7 @@ def with_copies(function: Function, block: Block, sequence: Sequencer) -> Block:
     """The block without its own phis, and with the copies for those of its successor."""
     body, last = list(block.body[len(block.phis) :]), block.instructions[-1]
     if last.op == "ret" and last.sources:
-        body.append(copy(last.type, RESULT, last.sources[0]))
+        body += (copy(last.type, RESULT, source) for source in last.sources if source != RESULT)
         return block.holding([*body, last._replace(sources=())])
     phis = [each for head in block.successors for each in function[head].phis]
     types = function.register_types

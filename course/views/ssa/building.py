@@ -72,7 +72,7 @@ def placing(function: Function) -> Iterator[Moment]:
                 rows,
                 [(block, row_writing(function, rows, block, register))],
                 table | {f"Worklist for {register}": sorted(waiting)},
-                f"{block} writes {register}. Which blocks get a new phi for it?",
+                f"Next for {register} is {block}. Which blocks get a new phi for {register}?",
                 show(needy),
                 outcome,
             )

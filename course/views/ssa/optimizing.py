@@ -43,25 +43,26 @@ def noted(function: Function, notes: Mapping[str, object]) -> dict[str, list[str
 
 def propagating(function: Function) -> Iterator[Moment]:
     """One step for each visit that finds a fact or opens an edge."""
-    facts, edges = first_facts(function), list[str]()
+    facts, edges = first_facts(function), list[tuple[str, str]]()
     waiting = [(function.blocks[0].name, each) for each in function.blocks[0].instructions]
     for block, instruction, fact, opened, worklist in visits(function):
         register, rows = instruction.destination, noted(function, facts)
-        cards = {"Worklist": [repr(each) for _, each in waiting], "Open edges": edges}
+        cards = {"Worklist": [repr(each) for _, each in waiting]}
         lit = [(block, function[block].instructions.index(instruction))]
         if fact:
             news = "as before" if facts.get(register) == fact else "which is news to its readers"
-            question = f"Next is {instruction}. Is {register} a constant (type it), or varying?"
-            yield Moment(rows, lit, cards, question, f"{fact}", f"{register} is {fact}, {news}.")
+            question = f"Next is {instruction}. Which constant is {register}, or is it varying?"
+            outcome = f"{register} is {fact}, {news}."
+            yield Moment(rows, lit, cards, question, f"{fact}", outcome, edges)
             facts[register] = fact
         elif opened:
             question = f"Next is the end of {block}. To which blocks does an edge open?"
             outcome = f"{block} may go to {show(set(opened))}."
-            yield Moment(rows, lit, cards, question, show(set(opened)), outcome)
-            edges = edges + [f"{block} → {head}" for head in opened]
+            yield Moment(rows, lit, cards, question, show(set(opened)), outcome, edges)
+            edges = edges + [(block, head) for head in opened]
         waiting = worklist
     ending = "The worklist is empty. An instruction with no fact never runs."
-    yield Moment(noted(function, facts), [], {"Worklist": [], "Open edges": edges}, ending)
+    yield Moment(noted(function, facts), [], {"Worklist": []}, ending, edges=edges)
 
 
 def constants_stepper(function: Function) -> Stepper:

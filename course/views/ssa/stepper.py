@@ -27,6 +27,7 @@ class Moment(NamedTuple):
     question: str
     answer: str = ""
     outcome: str = ""  # what the step did, which the next moment tells
+    edges: Sequence[tuple[str, str]] = ()  # to draw in bold
 
 
 class Stepper(Player):
@@ -41,6 +42,7 @@ class Stepper(Player):
         """The graph, with the rows that the last step changed marked."""
         now, earlier = self.moments[position], self.moments[max(position - 1, 0)]
         side = Side(listing_graph(self.function), now.lit)
+        side.edges = {(tail, head, None): "path" for tail, head in now.edges}
         for block, rows in now.rows.items():
             side.graph.nodes[block]["rows"] = tuple(rows)
             if new := [at for at, row in enumerate(rows) if row not in earlier.rows[block]]:

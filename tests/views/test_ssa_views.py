@@ -1,0 +1,92 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from course import bytecode, mini, ssa
+from course.bytecode import MAIN
+from course.errors import CourseError
+from course.ssa.constants import find_constants
+from course.views.bytecode import machine_stepper
+from course.views.player import Place
+from course.views.ssa import (
+    constants_stepper,
+    draw_def_use,
+    draw_frontier,
+    numbering_stepper,
+    phi_stepper,
+    renaming_stepper,
+)
+from tests.bytecode.support import lowered, main, tangle
+
+ONES = bytecode.peephole(
+    lowered("n = 6\nk = 0\nwhile n > 0:\n    if n % 2 == 1:\n        k += 1\n    n //= 2\nprint(k)")
+)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_the_steppers_end_where_the_package_does(seed):
+    function, form = tangle(seed)[MAIN], ssa.build(tangle(seed))[MAIN]
+    placed, renamed = (each(function).moments[-1].rows for each in (phi_stepper, renaming_stepper))
+    for block in form.blocks:
+        wanted = sorted(f"phi {phi.destination.partition('.')[0]}" for phi in block.phis)
+        assert sorted(row for row in placed[block.name] if row.startswith("phi")) == wanted
+        listed = [repr(each) for each in form.flat[block.name] if each.op != "label"]
+        assert renamed[block.name] == [re.sub(r"^phi \S+", "phi", row) for row in listed]
+    facts, rows = find_constants(form), constants_stepper(form).moments[-1].rows
+    for block in form.blocks:
+        for instruction, row in zip(block.body, rows[block.name], strict=False):
+            assert row.partition("» ")[2] == str(facts.get(instruction.destination, ""))
+
+
+def test_every_frame_draws_and_each_but_the_last_asks():
+    function, form = ONES[MAIN], ssa.build(ONES)[MAIN]
+    steppers = [phi_stepper(function), renaming_stepper(function)]
+    for stepper in [*steppers, constants_stepper(form), numbering_stepper(form)]:
+        frames = [stepper.frame(Place(position)) for position in stepper.positions]
+        assert all("<svg" in frame.scene["panes"][0]["svg"] for frame in frames)
+        assert [bool(frame.answer) for frame in frames] == [True] * (len(frames) - 1) + [False]
+
+
+def test_the_table_forgets_a_block_that_does_not_dominate():
+    body = "lit int a 1; jmpt c L; neg int x a; neg int y a; label L; neg int z a"
+    moments = numbering_stepper(ssa.build(main(f"lit bool c True; {body}"))[MAIN]).moments
+    assert [moment.answer for moment in moments] == ["c", "a", "x", "x", "z", ""]
+    assert "neg int _ a → x" in moments[3].cards["Table in entry.1"]
+    assert "neg int _ a → x" not in moments[4].cards["Table in L"]
+
+
+def test_the_pictures():
+    assert "L1.2 dominates {L1.2}. Its frontier is {L3}." in repr(draw_frontier(ONES[MAIN], "L1.2"))
+    form = ssa.build(ONES)[MAIN]
+    graph = draw_def_use(form, find_constants(form)).sides[0].graph
+    assert set(graph.predecessors("k.2")) == {"k.1", "k.4"}
+    assert graph.nodes["k.1"]["rows"] == ["lit 0", "» 0"]
+
+
+def test_the_machine_stepper_runs_phis():
+    stepper = machine_stepper(ssa.build(ONES), start=10_000)
+    assert "Output: 2" in stepper.still().text
+
+
+@pytest.mark.parametrize(
+    ("show", "words"),
+    [
+        (lambda: phi_stepper(ONES), "one function"),
+        (lambda: renaming_stepper(ssa.build(ONES)[MAIN]), "is in SSA form"),
+        (lambda: constants_stepper(ONES[MAIN]), "ssa.build"),
+        (lambda: draw_frontier(ONES[MAIN], "L9"), "no block"),
+        (lambda: phi_stepper(bytecode.lower(mini.parse("print(1)\n" * 99))[MAIN]), "at most 150"),
+    ],
+)
+def test_a_wrong_argument_is_explained(show, words):
+    with pytest.raises(CourseError, match=words):
+        show()
+
+
+def test_the_examples_of_the_reference_page_run():
+    page = (Path(__file__).parents[2] / "docs/ssa.md").read_text("utf-8")
+    (python, listing), names = re.findall(r"(?s)```\w+\n(.*?)```", page), {}
+    exec(python, names)
+    assert names["form"][MAIN].is_ssa
+    assert bytecode.parse(f"function <main>() -> void\nret void\n{listing}")["halve"].is_ssa
