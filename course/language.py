@@ -60,8 +60,11 @@ class Language(Generic[P]):
         return (*self.passes, *self.last_passes)
 
     def stages(self, passes: Sequence[Pass[P]]) -> tuple[list[Pass[P]], list[Pass[P]]]:
-        """Those of these passes that run in rounds, and those that run once afterwards."""
-        last = [each for each in passes if each in self.last_passes]
+        """Those of these passes that run in rounds, and those that run once afterwards.
+
+        A `partial` of a pass goes where that pass would.
+        """
+        last = [each for each in passes if getattr(each, "func", each) in self.last_passes]
         return [each for each in passes if each not in last], last
 
     def __repr__(self) -> str:
