@@ -58,9 +58,7 @@ def test_a_failed_installation_names_its_cause(
         run.main([])
 
 
-@pytest.mark.parametrize(
-    ("name", "version"), [("nbconvert", "7.16.5"), ("ziglang", "0.15.2"), ("jupyterlab", "4.3.0")]
-)
+@pytest.mark.parametrize(("name", "version"), [("ziglang", "0.15.2"), ("jupyterlab", "4.3.0")])
 def test_a_version_that_is_known_to_fail_is_ruled_out(name, version):
     (wanted,) = (r for r in map(Requirement, PROJECT["dependencies"]) if r.name == name)
     assert version not in wanted.specifier

@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 
 from course.classroom import lessons
-from course.classroom.site import run_lesson
+from course.classroom.running import run_lesson
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},

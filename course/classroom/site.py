@@ -1,101 +1,126 @@
-"""`course export`: the lessons as a static site. Its pages load nothing from anywhere else."""
+"""`course export`: the lessons and the manual as a site that loads nothing from anywhere else."""
 
-import os
-import re
-import subprocess
+import io
 import tempfile
-from html import escape
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbclient import NotebookClient
-from nbconvert import HTMLExporter
-from nbconvert.filters.markdown import markdown2html
-from pygments.formatters import HtmlFormatter
+from sphinx.application import Sphinx
+from sphinx.errors import SphinxError
+from sphinx.util.docutils import docutils_namespace
 
 from course.classroom import lessons
+from course.classroom.pages import annotate_exercises, link_glossary
+from course.classroom.publishing import publish, require_room
+from course.classroom.running import run_lesson
 from course.errors import CourseError
 from course.exercises.catalogue import fill_in
-from course.source import make_folder, write_new
 
 NAME = "Compilers, hands on"
-PAGE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title>
-<link rel="stylesheet" href="style.css">
-<nav aria-label="Lessons"><a class="home" href="index.html">{name}</a>{links}</nav>
-<main><p class="still">This is a copy to read. To run the cells, use the controls and do the
-exercises, open the notebooks with <code>course lab</code>.</p>{body}</main>
-</html>
+READING_NOTICE = "A copy to read. To run it, use <code>course lab</code>."
+SOLUTIONS_NOTICE = "<b>Solutions edition:</b> the answers are filled in."
+INDEX = """# {title}
+
+These pages hold the course's lessons, with the results of their cells, and its
+[manual](#the-manual). Click a picture to open it, and use an explorer's buttons to step through it.
+To change the cells and check your answers, open the notebooks with `course lab`.
+
+## The lessons
+
+{openings}
+
+```{{toctree}}
+:caption: Lessons
+:hidden:
+:glob:
+[0-9]*
+```
+
+## The manual
+
+```{{toctree}}
+:caption: Manual
+:titlesonly:
+:glob:
+docs/*
+```
 """
+SETTINGS = {
+    "extensions": ["myst_nb"],
+    "nb_execution_mode": "off",
+    "nb_render_markdown_format": "myst",
+    "myst_heading_anchors": 4,
+    "highlight_language": "none",
+    "smartquotes": False,
+    "html_theme": "furo",
+    "html_static_path": [str(Path(__file__).with_name("static"))],
+    "html_css_files": ["site.css"],
+    "html_js_files": ["site.js"],
+    "html_copy_source": False,
+    "html_use_index": False,
+    "html_show_copyright": False,
+    "html_show_search_summary": False,  # a page that was opened as a file may not fetch another
+    # A flaw in a text, such as a dead link, stops nothing. Any other warning may be a failed write.
+    "suppress_warnings": ["myst", "mystnb", "docutils", "image", "misc.highlighting_failure"],
+}
 
 
-def run_lesson(notebook: Any) -> None:
-    """Run a notebook in place, and keep of each widget only the still picture that it carries."""
-    with tempfile.TemporaryDirectory() as folder:
-        client = NotebookClient(notebook, timeout=120, record_timing=False, coalesce_streams=True)
-        client.execute(cwd=folder, stderr=subprocess.DEVNULL)
-    notebook.metadata.pop("widgets", None)
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+def read_lessons(solutions: bool) -> dict[str, Any]:
+    """Each lesson by name, as the site shows it."""
+    notebooks = {path.stem: nbformat.read(path, 4) for path in lessons.notebooks()}
+    for name, notebook in notebooks.items():
+        if solutions and fill_in(notebook):
+            print(f"Running {name}", flush=True)
+            run_lesson(notebook)
+        annotate_exercises(notebook, solutions)
+    return notebooks
 
 
-def is_ours(file: Path) -> bool:
-    """Did an export write this? Every release's pages and styles have these words."""
-    marks = (b'<nav aria-label="Lessons"><a class="home"', b"920px; margin: 0 0 80px 270px;")
-    return file.is_file() and any(mark in file.read_bytes() for mark in marks)
+def sources(notebooks: Mapping[str, Any], title: str) -> dict[str, bytes]:
+    """The files that Sphinx reads. The lessons are at the top, and the manual in `docs`."""
+    openings = []
+    for name, notebook in notebooks.items():
+        heading, opening, *_ = notebook.cells[0].source.split("\n\n")
+        openings.append(f"**[{heading.removeprefix('# ')}]({name}.ipynb)**\\\n{opening}")
+    link_glossary(notebooks)
+    files = {"index.md": INDEX.format(title=title, openings="\n\n".join(openings)).encode()}
+    for name, notebook in notebooks.items():
+        files[f"{name}.ipynb"] = nbformat.writes(notebook).replace("](../docs/", "](docs/").encode()
+    for name, data in files_in(lessons.notebooks()[0].parent.with_name("docs")).items():
+        files[f"docs/{name}"] = data.replace(b"](../notebooks/", b"](../")
+    return files
 
 
-def earlier_pages(folder: Path) -> set[str]:
-    """The lessons' pages of the site that is in this folder, by its own index."""
-    index = folder / "index.html"
-    text = index.read_text(encoding="utf-8", errors="replace") if is_ours(index) else ""
-    return {
-        name for name in re.findall(r'href="(\d+-[\w-]+\.html)"', text) if is_ours(folder / name)
-    }
+def files_in(folder: Path) -> dict[str, bytes]:
+    files = (path for path in sorted(folder.rglob("[!.]*")) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def build(files: Mapping[str, bytes], settings: dict[str, Any]) -> dict[str, bytes]:
+    """The site that Sphinx makes of these files, in a folder of its own."""
+    warnings = io.StringIO()
+    with tempfile.TemporaryDirectory() as folder, docutils_namespace():
+        source, html, trees = (Path(folder, name) for name in ("source", "html", "trees"))
+        for name, data in files.items():
+            (source / name).parent.mkdir(parents=True, exist_ok=True)
+            (source / name).write_bytes(data)
+        Sphinx(source, None, html, trees, "html", settings, status=None, warning=warnings).build()
+        if warnings.getvalue():
+            raise SphinxError(warnings.getvalue().strip())
+        return files_in(html)
 
 
 def export_site(folder: Path, solutions: bool = False, overwrite: bool = False) -> Path:
-    """Write a page for each lesson and an index, and return the path of the index."""
-    notebooks = {f"{path.stem}.html": nbformat.read(path, 4) for path in lessons.notebooks()}
-    for name in ("index.html", "style.css", *notebooks):
-        file = folder / name
-        if os.path.lexists(file) and not is_ours(file):
-            raise CourseError(
-                f"{file} is not part of an earlier site; move it, or use a new folder"
-            )
-        if os.path.lexists(file) and not overwrite:
-            raise CourseError(f"{file} exists already; use a new folder, or --overwrite")
-    make_folder(folder)
-
-    exporter = HTMLExporter(template_name="basic", exclude_anchor_links=True)
-    exporter.exclude_input_prompt = exporter.exclude_output_prompt = True
-    titles, bodies, index = {}, {}, [f"<h1>{NAME}{', with solutions' * solutions}</h1>"]
-    for name, notebook in notebooks.items():
-        heading, opening, *_ = notebook.cells[0].source.split("\n\n")
-        titles[name] = escape(heading.removeprefix("# "))
-        index.append(f'<h3><a href="{name}">{titles[name]}</a></h3>{markdown2html(opening)}')
-        if solutions and fill_in(notebook):
-            print(f"Running {heading.removeprefix('# ')}", flush=True)
-            run_lesson(notebook)
-        body, _ = exporter.from_notebook_node(notebook)
-        bodies[name] = re.sub(r'(href="\d\d-[\w-]+)\.ipynb', r"\1.html", body)
-
-    style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
-    files = {"style.css": style + HtmlFormatter().get_style_defs(".highlight")}
-    for name, body in (bodies | {"index.html": "\n".join(index)}).items():
-        links = "".join(
-            f'<a href="{other}" aria-current="{"page" if other == name else "false"}">{title}</a>'
-            for other, title in titles.items()
-        )
-        files[name] = PAGE.format(title=titles.get(name, NAME), name=NAME, links=links, body=body)
-    stale = earlier_pages(folder) - set(files)  # under old numbers, and perhaps with solutions
-    for name, text in files.items():
-        write_new(folder / name, text.encode(), overwrite)
-    for name in stale:
-        (folder / name).unlink()
+    """Write the site, and return the path of its first page."""
+    require_room(folder, ["index.html"], overwrite)  # before the wait, and again after it
+    title = f"{NAME}, with solutions" if solutions else NAME
+    theme = {"announcement": SOLUTIONS_NOTICE if solutions else READING_NOTICE}
+    settings = SETTINGS | {"project": title, "html_title": title, "html_theme_options": theme}
+    try:
+        site = build(sources(read_lessons(solutions), title), settings)
+    except (OSError, SphinxError) as error:
+        raise CourseError(f"cannot write a draft of the site: {error}") from None
+    publish(site, folder, overwrite)
     return folder / "index.html"

@@ -11,7 +11,7 @@ import nbformat
 import course
 from course import bytecode, mini
 from course.classroom import lessons
-from course.classroom.site import run_lesson
+from course.classroom.running import run_lesson
 from course.exercises import check
 from course.exercises.catalogue import all_exercises
 from course.timing import best_time, duration

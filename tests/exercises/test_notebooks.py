@@ -4,7 +4,7 @@ import nbformat
 import pytest
 
 from course.classroom import lessons
-from course.classroom.site import run_lesson
+from course.classroom.running import run_lesson
 from course.exercises.catalogue import all_exercises, fill_in
 
 
