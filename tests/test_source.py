@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -65,7 +64,7 @@ def test_a_failed_copy_leaves_no_part_of_a_lesson(tmp_path):
 
 
 def test_a_failed_write_keeps_what_it_was_to_replace(tmp_path):
-    style = Path(lessons.__file__).with_name("site.css").read_bytes()
+    style = b"main { max-width: 920px; margin: 0 0 80px 270px; }"  # of the first release's site
     (tmp_path / "style.css").write_bytes(style)
     assert "cannot write" in with_little_room("export", tmp_path, "--overwrite")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [style]

@@ -1,0 +1,203 @@
+"""`course export`: what the site holds, how it reads in a browser, and what it may replace."""
+
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbformat.v4 import new_markdown_cell, new_notebook
+from playwright.sync_api import expect
+
+from course.classroom import lessons, publishing
+from course.classroom.cli import main
+from course.classroom.pages import link_glossary
+from course.classroom.publishing import RECORD, publish
+from course.classroom.site import files_in
+from course.errors import CourseError
+from course.exercises.catalogue import find
+from tests.browser import chromium, open_page
+
+PHONE = {"width": 390, "height": 800}
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text = [], path.read_text(encoding="utf-8")
+        self.feed(self.text)
+        self.anchors = {found.get("id") for _, found in self.tags}
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    assert main(["export", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture(scope="module")
+def solved(tmp_path_factory):
+    """The edition with solutions, of the lesson on passes alone."""
+    folder, passes = tmp_path_factory.mktemp("solved"), lessons.notebooks()[4:5]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lessons, "notebooks", lambda: passes)
+        assert main(["export", str(folder), "--solutions"]) == 0
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+def test_the_site_is_whole_and_needs_no_network(site):
+    pages = {path: Page(path) for path in site.rglob("*.html")}
+    names = {lesson.name for lesson in lessons.notebooks()}
+    manual = (Path(__file__).parent.parent / "docs").glob("*.md")
+    assert all(site / "docs" / f"{path.stem}.html" in pages for path in manual)
+    for path, page in pages.items():
+        for tag, found in page.tags:
+            address = found.get("src") or found.get("href") or ""
+            if address.startswith("data:") or (tag == "a" and address.startswith("https:")):
+                continue
+            if address.endswith(".ipynb") and Path(address).name.lstrip("#") not in names:
+                continue  # the lesson's own fault, for which test_lessons.py looks
+            name, _, anchor = re.sub(r"\?v=\w+", "", address).partition("#")
+            target = (path.parent / name).resolve() if name else path
+            assert target.exists(), (path.name, address)
+            assert not anchor or anchor in pages[target].anchors, (path.name, address)
+
+
+def test_a_lesson_keeps_its_pictures_and_shows_its_hints(site):
+    for lesson in lessons.notebooks():
+        page = Page(site / f"{lesson.stem}.html")
+        images = [found for tag, found in page.tags if tag == "img"]
+        assert len(images) == lesson.read_text(encoding="utf-8").count("<img src")
+        assert all(image["alt"] for image in images)
+        names = [cell.metadata.get("exercise") for cell in nbformat.read(lesson, 4).cells]
+        hints = sum(len(find(name).hints) for name in names if name)
+        assert page.text.count("<details><summary>Hint") == hints
+        assert not re.search("Not attempted|Explanation[.]|Solutions edition", page.text)
+
+
+def test_each_row_of_the_glossary_leads_to_an_anchor(site):
+    glossary = Page(site / "24-what-next.html").text.partition('id="glossary"')[2]
+    assert glossary.count("#term-") == glossary.count("<tr") - 1 > 100
+
+
+@pytest.mark.parametrize(
+    ("term", "marked"),
+    [
+        ("branch", "@**branch**"),
+        ("node, edge", "@**nodes**"),
+        ("shrinking", "@**shrinks**"),
+        ("miss", "@**branch miss**"),
+        ("label", "@A label"),
+    ],
+)
+def test_an_anchor_is_where_the_term_is_defined(term, marked):
+    text = "`2 ** label ** 3`, a **branch miss**, a **branch**, **nodes**, **shrinks**.\n\nA label."
+    glossary = f"## Glossary\n| {term} | what | [1](01-a.ipynb) |\n| x | y | [2](02-gone.ipynb) |"
+    lesson, last = (new_notebook(cells=[new_markdown_cell(each)]) for each in (text, glossary))
+    link_glossary({"01-a": lesson, "03-last": last})
+    assert marked in re.sub("<span.*?</span>", "@", lesson.cells[0].source)
+
+
+def test_the_edition_with_solutions(solved):
+    text = Page(solved / "04-passes.html").text
+    counts = [text.count(words) for words in ("✓ Right", "Explanation.", "Not attempted", "Hint 1")]
+    assert counts == [5, 5, 0, 0]
+    assert all("Solutions edition" in Page(path).text for path in solved.rglob("*.html"))
+
+
+def test_search_works_with_no_server(site, browser):
+    page = open_page(browser, (site / "index.html").as_uri())
+    page.get_by_placeholder("Search").fill("ambiguous")
+    page.keyboard.press("Enter")
+    expect(page.locator("#search-results").get_by_text("1. Parsing")).to_be_visible()
+
+
+def test_on_a_phone_pairs_are_stacked_pictures_open_and_explorers_step(solved, browser):
+    page, requests = browser.new_page(viewport=PHONE), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((solved / "04-passes.html").as_uri())
+    expect(page.get_by_role("heading", name="4. Passes")).to_be_in_viewport()
+
+    before, after = page.locator(".verdict ~ img").all()[:2]
+    assert before.bounding_box()["y"] + before.bounding_box()["height"] <= after.bounding_box()["y"]
+    before.press("Enter")
+    assert page.locator("dialog img").bounding_box()["width"] > PHONE["width"]
+    page.get_by_role("button", name="Close").click()
+    expect(page.locator("dialog")).to_be_hidden()
+
+    page.locator(".course-player .step", has_text="thread_jumps").first.click()
+    expect(page.locator(".course-player .heading")).to_contain_text("thread_jumps")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert all(address.startswith(("file:", "data:")) for address in requests)
+
+
+FIRST = {"index.html": b"first", "01-a.html": b"answers", "_static/site.css": b"first"}
+SECOND = {"index.html": b"second", "_static/site.css": b"second", "02-a.html": b"second"}
+
+
+def held(folder):
+    return {name: data for name, data in files_in(folder).items() if name != RECORD}
+
+
+def test_a_site_is_replaced_only_when_asked(site, tmp_path):
+    assert main(["export", str(site)]) == 1
+    publish(FIRST, tmp_path, overwrite=False)
+    (tmp_path / "_static/mine.css").write_bytes(b"mine")
+    publish(SECOND, tmp_path, overwrite=True)
+    assert held(tmp_path) == SECOND | {"_static/mine.css": b"mine"}
+
+
+@pytest.mark.parametrize("name", [*FIRST, RECORD, "_static"])
+def test_an_export_replaces_no_file_of_anyone_elses(name, tmp_path):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_bytes(b"My department")
+    with pytest.raises(CourseError, match=re.escape(Path(name).name)):
+        publish(FIRST, tmp_path, overwrite=True)
+    assert files_in(tmp_path) == {name: b"My department"}
+
+
+def test_a_page_that_was_edited_is_neither_deleted_nor_replaced(tmp_path):
+    publish(FIRST, tmp_path, overwrite=False)
+    (tmp_path / "01-a.html").write_bytes(b"edited")
+    with pytest.raises(CourseError, match="not part of an earlier site"):
+        publish(FIRST, tmp_path, overwrite=True)
+    publish(SECOND, tmp_path, overwrite=True)
+    assert held(tmp_path) == SECOND | {"01-a.html": b"edited"}
+
+
+@pytest.mark.parametrize("failing", [RECORD, *SECOND])
+def test_after_a_failed_write_nothing_is_lost_and_the_next_export_works(failing, tmp_path):
+    def write(path, data, overwrite):
+        if path == tmp_path / failing:
+            raise CourseError("the disk is full")
+        path.write_bytes(data)
+
+    publish(FIRST, tmp_path, overwrite=False)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(CourseError, match="full"):
+        patch.setattr(publishing, "write_new", write)
+        publish(SECOND, tmp_path, overwrite=True)
+    assert set(FIRST) <= set(held(tmp_path))
+    publish(SECOND, tmp_path, overwrite=True)
+    assert held(tmp_path) == SECOND
+
+
+def test_an_export_replaces_the_first_releases_site(tmp_path):
+    page = b"""<nav aria-label="Lessons"><a class="home" href="index.html">Compilers, hands on</a>
+    <a href="02-a.html"></a><a href="08-fixed-points.html"></a><a href="15-tasks.html"></a>"""
+    kept = {"15-tasks.html": b"rewritten by the lecturer", "08-my-own-copy.html": page}
+    old = dict.fromkeys(["index.html", "02-a.html", "08-fixed-points.html"], page)
+    old["style.css"] = b"main { max-width: 920px; margin: 0 0 80px 270px; padding: 0 24px; }"
+    for name, data in (old | kept).items():
+        (tmp_path / name).write_bytes(data)
+    publish(SECOND, tmp_path, overwrite=True)
+    assert held(tmp_path) == SECOND | kept
