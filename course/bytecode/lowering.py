@@ -266,7 +266,7 @@ class Lowering:
         self.emit("label", end)
 
     def loop(self, statement: While | Break | Continue) -> None:
-        """A loop tests at its top, and jumps back there. The other two act on the innermost."""
+        """A `while`, or a jump to the top or the end of the innermost loop."""
         match statement:
             case While(condition, body):
                 top, end = next(self.labels), next(self.labels)

@@ -160,12 +160,12 @@ def remember_items(program: Program) -> Program:
         calls = any(term.op in ("call", "append", "pop") for term in own_terms(statement))
         if calls or not isinstance(statement, Assign | Call | Print):
             known = {}  # a call, a branch or a loop may do anything
-        terms = [transform(edits(known.get), term).value for term in expressions(statement)]
+        terms = [transform(edits(known.get), t).value for t in expressions(statement)]
         match statement := with_expressions(statement, terms):
             case Assign(targets):  # xs = ...
-                known = {item: v for item, v in known.items() if item.args[0].value not in targets}
+                known = {k: v for k, v in known.items() if k.args[0].value not in targets}
             case Call(Term("store", (value, items, index))):  # xs[i] = ...
-                known = {item: v for item, v in known.items() if item.args[0] != items}
+                known = {k: v for k, v in known.items() if k.args[0] != items}
                 if (items.op, index.op, value.op) == ("name", "literal", "literal"):
                     known[Term("item", (items, index))] = value
         result.append(statement)

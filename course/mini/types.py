@@ -253,7 +253,7 @@ def _check_call(call: Term, scope: Scope) -> Type | None:
 
 
 def check_assignment(statement: Assign, scope: Scope) -> None:
-    """A variable takes the type of its first value, and each later value must have that type."""
+    """A variable takes the type of its first value, and keeps it."""
     types = [scope.type_of(value) for value in statement.values]
     for target, value, kind in zip(statement.targets, statement.values, types, strict=True):
         first = scope.home(target).setdefault(target, kind)

@@ -92,9 +92,8 @@ class DefiniteAssignment:
                 self.at_breaks[-1] &= defined
             case Return():
                 self.at_returns.append(defined)
-        return (
-            self.everything if isinstance(statement, Break | Continue | Return | Raise) else defined
-        )
+        leaves = isinstance(statement, Break | Continue | Return | Raise)
+        return self.everything if leaves else defined
 
     def expression(self, term: Term, defined: Names) -> Names:
         if term.op == "if":
