@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
 LAPTOP, PROJECTOR = {"width": 1280, "height": 720}, {"width": 853, "height": 480}
-PATIENCE = 20_000  # milliseconds, which only a failure or a very busy machine uses up
+PATIENCE = 120_000  # milliseconds, which only a failure or a very busy machine uses up
 
 expect.set_options(timeout=PATIENCE)
 

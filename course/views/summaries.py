@@ -23,10 +23,12 @@ def _of_blocks(before: Side, after: Side) -> Iterator[str]:
         marked = [node for node, its in side.nodes.items() if its == mark]
         if blocks := [node for node in marked if "rows" in side.graph.nodes[node]]:
             yield f"{mark} {_names(side.graph, blocks)}"
-    if before.rows:
-        lost, gained = (sum(map(len, side.rows.values())) for side in (before, after))
-        amount = plural(lost or gained, nouns(before.graph)[1])
-        where = _names(after.graph, list(before.rows))
+    shrunk = [node for node in before.rows if not after.rows[node]]
+    grown = [node for node in before.rows if not before.rows[node]]
+    is_mixed = len(shrunk) + len(grown) < len(before.rows)  # then one clause says it best
+    for nodes in filter(None, [list(before.rows)] if is_mixed else [shrunk, grown]):
+        lost, gained = (sum(len(side.rows[node]) for node in nodes) for side in (before, after))
+        amount, where = plural(lost or gained, nouns(before.graph)[1]), _names(after.graph, nodes)
         if not gained:
             yield f"removed {amount} from {where}"
         elif not lost:

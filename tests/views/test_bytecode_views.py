@@ -197,3 +197,10 @@ def test_slips_in_calling():
         solver_stepper(GCD["gcd"], "liveness")
     with pytest.raises(CourseError, match="same function"):
         draw_function(GCD[bytecode.MAIN], bytecode.solve(GCD["gcd"], LIVENESS))
+
+
+def test_moved_instructions_are_not_said_to_be_rewritten():
+    code = bytecode.peephole(lowered("u: int\nwhile u < 9:\n    u = u + 2"))
+    hoist = next(each for each in bytecode.PASSES if each.__name__ == "hoist_invariants")
+    sentence = compare(code, hoist(code)).heading.text
+    assert re.match(r"removed (\d) instructions from .*; added \1 instructions to", sentence)
