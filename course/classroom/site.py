@@ -27,21 +27,18 @@ PAGE = """<!doctype html>
 <title>{title}</title>
 <link rel="stylesheet" href="style.css">
 <nav aria-label="Lessons"><a class="home" href="index.html">{name}</a>{links}</nav>
-<main><p class="still">This is a copy to read. To run the cells, use the controls and do the
+<main><p class="still">This is a copy to read. To run the cells, change the passes and do the
 exercises, open the notebooks with <code>course lab</code>.</p>{body}</main>
 </html>
 """
 
 
 def run_lesson(notebook: Any) -> None:
-    """Run a notebook in place, and keep of each widget only the still picture that it carries."""
+    """Run a notebook in place, and keep of each widget only the frames that it saves."""
     with tempfile.TemporaryDirectory() as folder:
         client = NotebookClient(notebook, timeout=120, record_timing=False, coalesce_streams=True)
         client.execute(cwd=folder, stderr=subprocess.DEVNULL)
     notebook.metadata.pop("widgets", None)
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
 
 
 def is_ours(file: Path) -> bool:
