@@ -44,9 +44,7 @@ def to_dot(
     dot = graphviz.Digraph(
         graph_attr={
             "rankdir": direction,
-            "ordering": "out"
-            if direction == "TB" and not backward
-            else "",  # operands stay in their order
+            "ordering": "out" if direction == "TB" else "",  # operands stay in their order
             "bgcolor": "white",
             "pad": "0.06",
             "nodesep": "0.14" if direction == "TB" else "0.1",

@@ -164,9 +164,9 @@ class Explorer(Player):
         return table(["", "before", "after", "from change to change"], rows).html
 
     def still(self) -> Html:
-        """The picture that it opens on, and each change in words."""
+        """The picture that it opens on, and each change in words, with a digest of its graphs."""
         story, opening = self.story, replace(self._picture(self.place.position), captioned=True)
-        pictures = [self._picture(position) for position in self.positions[: NEARBY + 1]]
+        pictures = [story.picture(position) for position in self.positions[: NEARBY + 1]]
         lines = [picture.heading.text.partition("\n")[0] for picture in pictures[1:]]
         lines += ["…"] * (len(self.positions) > len(pictures))
         html = problem(story.error) * bool(story.error) + opening._repr_html_()

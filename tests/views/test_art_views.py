@@ -125,7 +125,9 @@ def test_a_typed_expression_outlives_the_sliders_until_it_is_deleted():
     assert view.editor.value == "x*y"
     assert np.array_equal(on_show(view), art.render(art.parse("x * y"), SIZE))
     view.editor.value = ""
-    assert view.editor.value == str(art.generate_colour(3, 5)[0])
+    assert np.array_equal(on_show(view), art.render(art.generate_colour(3, 5)[0], SIZE))
+    view.seed.value = 6
+    assert view.editor.value == str(art.generate_colour(3, 6)[0])
 
 
 def test_a_mistake_in_the_editor_stays_on_show_and_keeps_the_picture():

@@ -44,6 +44,11 @@ def test_the_machine_shows_the_registers_of_every_frame():
     assert re.findall(r"n = (\d)", deepest) == ["0", "1", "2"]
 
 
+def test_the_machine_marks_a_list_that_has_grown():
+    widget = machine_stepper(lowered("xs = [1]\nxs.append(2)"))
+    assert any("~ xs = [1, 2]" in go(widget, position).page for position in widget.positions)
+
+
 def test_the_machine_shows_a_failure_and_its_own_limit():
     failing = machine_stepper(lowered("u: int\nprint(1 // u)"), {"u": 0}, start=99)
     assert "division by zero" in opening(failing)["page"]

@@ -79,8 +79,8 @@ def test_asking_why(view):
 def test_lines_are_those_of_the_editor(view):
     view.editor.value = "# a comment\n\nn: int\nprint(n + 0)"
     assert "line 4: `n + 0`" in heading(view)
-    view.editor.value = "print([])"
-    assert "a list is not part of Mini" in words(view.syntax_error)
+    view.editor.value = "print(m)"
+    assert "line 1, column 7" in words(view.syntax_error)
 
 
 def test_removing_a_statement_leaves_the_other_trees_unmarked():

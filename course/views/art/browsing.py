@@ -100,7 +100,7 @@ class Gallery(Player):
         if not self.editor.value.strip():
             del self.typed[self.index]
             self.own.pop(self.index, None)
-        self._open()
+        self._show()  # an emptied editor stays empty, since the student may be about to type
 
     def _text(self) -> str:
         return self.typed.get(self.index) or str(self.expr)
@@ -111,9 +111,12 @@ class Gallery(Player):
             self.remark.value = "This expression is yours. Delete it to get the seed's back."
 
     def _open(self) -> None:
-        guarded(self._read, self.remark)()
         self.channel.disabled = not self.colour.value
         self.editor.value = self._text()
+        self._show()
+
+    def _show(self) -> None:
+        guarded(self._read, self.remark)()
         self.publish()
 
     def furniture(self) -> dict[str, Any]:

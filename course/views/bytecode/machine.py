@@ -51,8 +51,8 @@ class MachineStepper(Player):
     def _state(self, steps: int) -> Html:
         machine = self._machine()
         machine.run(until=steps - 1)
-        earlier = [dict(call.registers) for call in machine.frames]
-        old_globals = dict(machine.globals)
+        earlier = [_texts(call.registers) for call in machine.frames]
+        old_globals = _texts(machine.globals)
         machine.run(until=steps)
         boxes = {call.function.name: _listing(call) for call in machine.frames[-1:]}
         if machine.globals:
@@ -86,15 +86,20 @@ def _listing(frame: Call) -> Lines:
     return lines
 
 
-def _values(now: Mapping[str, Value], before: Mapping[str, Value]) -> Lines:
+def _texts(values: Mapping[str, Value]) -> dict[str, str]:
+    """A copy to compare with later, which a list would not be."""
+    return {name: spell(value) for name, value in values.items()}
+
+
+def _values(now: Mapping[str, Value], before: Mapping[str, str]) -> Lines:
     lines = []
     for name in sorted(now, key=natural):
-        same = name in before and spell(before[name]) == spell(now[name])
+        same = before.get(name) == spell(now[name])
         lines.append((f"{name} = {show(now[name])}", "" if same else "changed"))
     return lines
 
 
-def _call(call: Call, old_registers: Mapping[str, Value]) -> Lines:
+def _call(call: Call, old_registers: Mapping[str, str]) -> Lines:
     bound = [(f"bound: {show(value)}", "") for value in call.arguments]
     return [(f"at {call.instruction}", ""), *_values(call.registers, old_registers), *bound]
 
