@@ -1,4 +1,3 @@
-import os
 import shutil
 import signal
 
@@ -44,8 +43,5 @@ def lab(tmp_path):
     """JupyterLab on `tmp_path`, in a browser."""
     from tests import browser
 
-    if not browser.CHROMIUM:
-        assert not os.environ.get("COURSE_REQUIRE_BROWSER"), "Chromium is required, and missing"
-        pytest.skip("no browser: install Chromium to test the widgets in a real JupyterLab")
     with browser.jupyterlab(tmp_path) as run:
         yield run

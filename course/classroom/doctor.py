@@ -61,7 +61,7 @@ def start_a_kernel() -> None:
         require(output.output_type != "error", f"{output.get('ename')}: {output.get('evalue')}")
     same = Path(place.text).resolve() == Path(course.__file__).resolve()
     require(same, f"the kernel uses another copy of the course, {place.text}")
-    require(any("widget-view" in kind for kind in widget.data), "the kernel shows no widget")
+    require("<script" in widget.data.get("text/html", ""), "the kernel shows no widget")
 
 
 def find_the_widget_extensions() -> None:
