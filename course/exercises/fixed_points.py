@@ -137,6 +137,10 @@ def straight_program(seed: int, widest: int) -> Program:
 
 
 def judge_substitute(function: Any) -> str:
+    # A term inside a literal prints like its value, so a report would show no difference.
+    match attempt(function, program=mini.parse("x = 1\ny = x")):
+        case Edit(Program([_, Assign(values=[Term("literal", value=Term())])])):
+            raise Wrong("`known` should hold plain values, and not terms. Store the `.value`.")
     simple = [straight_program(seed, 1) for seed in range(150)]
     simple += map(mini.parse, ["u: int\nprint(u)", "x = ''\nprint(1, end=x)"])
     agrees(function, careful_substitute, [{"program": program} for program in simple])

@@ -20,7 +20,10 @@ INPUTS = {"n": 4}
 CLASSICS = ("insertion_sort", "queens", "merge_sort")
 
 LOUD = "def f(a: int) -> int:\n    print(a)\n    return a\n"
-TRUTHS = "for p in [True, False]:\n  for q in [True, False]:\n    "
+TRUTHS = (
+    "def g(p: bool, q: bool):\n    {}\n"
+    "g(True, True)\ng(True, False)\ng(False, True)\ng(False, False)"
+)
 COUNT = "i = 0\nwhile i < 3:\n  i += 1\n  "
 
 # For each part of the lowering, programs that show its likely mistakes, the simplest first.
@@ -41,7 +44,7 @@ PROGRAMS = {
         *(f"if {p}:\n    print(1)\nprint(3)" for p in (True, False)),
         *(f"if {p}:\n    print(1)\nelse:\n    print(2)\nprint(3)" for p in (True, False)),
         "p = True\nif p:\n    p = False\nelse:\n    print(2)\nprint(p)",
-        TRUTHS + "if p:\n      if q: print(1)\n    elif q: print(2)\n    else: print(3)",
+        TRUTHS.format("if p:\n      if q: print(1)\n    elif q: print(2)\n    else: print(3)"),
         LOUD + "if f(1) > 0:\n    pass\nif f(0) > 0:\n    print(2)\nelse:\n    print(3)",
     ],
     "loop": [
@@ -56,12 +59,12 @@ PROGRAMS = {
         LOUD + "i = 0\nwhile f(i) < 2:\n    i += 1",
     ],
     "conjunction": [
-        TRUTHS + "print(p and q)",
+        TRUTHS.format("print(p and q)"),
         "x = 0\nprint(x != 0 and 1 // x > 0)",
         LOUD + "print(f(0) > 0 and f(1) > 0, f(2) > 0 and f(3) > 0, f(4) > 0 and f(0) > 0)",
         "p, q = False, True\np = q and p\nprint(p)",
         "p, q = True, False\np = q and p\nprint(p)",
-        TRUTHS + "r = p\n    r = r and (q and r) and not (p and not r)\n    print(r)",
+        TRUTHS.format("r = p\n    r = r and (q and r) and not (p and not r)\n    print(r)"),
         "p = True\np = p and p\nprint(p)",
     ],
 }
@@ -201,7 +204,7 @@ EXERCISES = [
             "In `g(1, f(2))`, the call of `f` takes *all* the arguments that are lined up. So work "
             "out every argument before you bind any.",
         ],
-        "The operands come first and the node's own instruction last, so the code is the tree in "
+        "The operands come first and the node's own instruction last, an order known as "
         "postorder. Only that last instruction writes to `destination`, which is why `x = 1 - x` "
         "still finds the old `x`.",
     ),
