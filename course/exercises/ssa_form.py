@@ -15,6 +15,8 @@ from course.exercises.judges import attempt, prediction, report, require
 from course.ssa.building import frontiers, phi_blocks, reachable_part
 from course.ssa.leaving import sequence
 
+SPARE = "%0"  # not "spare", or an answer that quotes its parameter's name would pass
+
 
 def graphs() -> list[Any]:
     """Those of real functions, and some whose blocks jump anywhere. The smallest first."""
@@ -95,8 +97,8 @@ def fault_in_order(copies: dict[str, str], pairs: list[Any]) -> str | None:
         if not (isinstance(pair, tuple | list) and len(pair) == 2):
             return f"{pair!r} is no pair of a destination and a source."
         target, source = pair
-        if target != "spare" and target not in copies:
-            return f"It writes {target}, which is neither a destination nor the spare."
+        if target != SPARE and target not in copies:
+            return f"It writes {target}, which is neither a destination nor the spare, {SPARE}."
         if source not in held:
             return f"It reads {source}, which holds nothing."
         held[target] = held[source]
@@ -105,8 +107,8 @@ def fault_in_order(copies: dict[str, str], pairs: list[Any]) -> str | None:
             return f"{target} should end with the old {source}, but has the old {held[target]}."
     moves = networkx.DiGraph([pair for pair in copies.items() if pair[0] != pair[1]])
     cycles = len(list(networkx.simple_cycles(moves)))
-    if len(pairs) > (enough := len(copies) + cycles):
-        return f"The values are right, but {plural(enough, 'step')} would do."
+    if len(pairs) > len(copies) + cycles:
+        return f"The values are right, but {plural(len(moves.edges) + cycles, 'step')} would do."
     return None
 
 
@@ -119,7 +121,7 @@ def judge_sequence(order: Any) -> str:
     chance, registers = random.Random(0), [f"x.{number}" for number in range(9)]
     cases += [dict(zip(registers, chance.sample(registers, 9), strict=True)) for _ in range(40)]
     for copies in cases:
-        pairs = attempt(order, copies=copies, spare="spare")
+        pairs = attempt(order, copies=copies, spare=SPARE)
         require(pairs, (list, tuple), "a list of pairs (destination, source)")
         if fault := fault_in_order(copies, pairs):
             raise Wrong(report(fault, copies=copies, actual=pairs))

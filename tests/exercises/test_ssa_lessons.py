@@ -130,6 +130,8 @@ def test_slips_in_building_and_leaving():
             (lambda copies, spare: list(copies.items()), "should end with"),
             (lambda copies, spare: [(s, t) for t, s in order(copies, spare)], "It writes"),
             (lambda copies, spare: [(f"{t}!", s) for t, s in copies.items()], "nor the spare"),
+            (lambda copies, spare: order(copies, "spare"), "nor the spare"),
+            (lambda copies, spare: [*copies.items()] * 2, "0 steps would do"),
         ],
     }
     assert_judged(ssa_form, wrong)
