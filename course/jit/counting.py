@@ -1,0 +1,103 @@
+"""Counted loops, whose checks can be made once, before the first turn.
+
+A number that is linear in a loop's counter is at its extremes in the first turn and the last. If it
+neither overflows nor leaves its list in those two, it does not in any turn between them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from course.bytecode import Instruction
+from course.bytecode.loops import Loop, find_loops, is_disturbed
+from course.jit.ranges import Ranges, between
+
+
+@dataclass(frozen=True)
+class Counted:
+    """An innermost loop, whose counter moves by a fixed step for as long as it is within a limit."""
+
+    loop: Loop
+    counter: str
+    step: str
+    adds: bool  # the step, as against subtracting it
+    rises: bool
+    limit: str
+    gap: int  # 1 if the counter stops short of the limit, and 0 if it may reach it
+    setup: tuple[Instruction, ...]  # those in the header that give the same in every turn
+    early: tuple[Instruction, ...]  # those in the body to try at both ends
+    values: frozenset[str]  # the registers that are fixed or linear
+
+
+def counted_loops(ranges: Ranges) -> Iterator[Counted]:
+    loops = find_loops(ranges.function)
+    for loop in loops:
+        blocks = [name for name in ranges.order if name in loop.blocks]
+        back = [
+            head
+            for at, tail in enumerate(blocks)
+            for head in ranges.function[tail].successors
+            if head in blocks[: at + 1]
+        ]
+        if set(back) == {loop.header} and (found := next(_counters(ranges, loop, blocks), None)):
+            yield found
+
+
+def _counters(ranges: Ranges, loop: Loop, blocks: list[str]) -> Iterator[Counted]:
+    header = ranges.function[loop.header]
+    body = [each for name in blocks[1:] for each in ranges.function[name].body]
+    inside = [*header.body, *body]
+    staying = [name for name in header.successors if name in blocks]
+    is_plain = not any(e.operation.prints or e.operation.allocates or e.op == "pop" for e in inside)
+    if len(staying) != 1 or staying == [loop.header] or not is_plain:
+        return
+    fixed = set(ranges.function.registers) - {each.destination for each in inside}
+
+    def is_fixed(each: Instruction) -> bool:
+        can_be = each.op in ("len", "load", "getglobal") or _is_linear(each, fixed, fixed)
+        return can_be and fixed.issuperset(each.sources) and not is_disturbed(each, inside)
+
+    setup = []
+    for each in header.body:
+        if is_fixed(each):
+            setup.append(each)
+            fixed.add(each.destination)
+    for a, gap, b in ranges.comparisons(staying[0]):
+        for counter, limit, rises in ((_unscaled(ranges, a), b, True), (b, a, False)):
+            move = _move(ranges, loop, counter)
+            if move and limit in fixed and move.sources[1] in fixed:
+                step, linear, early = move.sources[1], {counter, *fixed}, []
+                for each in body:
+                    if is_fixed(each):
+                        fixed.add(each.destination)
+                    if each.destination in fixed or _is_linear(each, linear, fixed):
+                        linear.add(each.destination)
+                        early.append(each)
+                    elif each.op in ("load", "store") and linear.issuperset(each.sources[:2]):
+                        early.append(each)
+                way = step, move.op == "add", rises, limit, gap
+                yield Counted(loop, counter, *way, tuple(setup), tuple(early), frozenset(linear))
+
+
+def _is_linear(instruction: Instruction, linear: set[str], fixed: set[str]) -> bool:
+    op, kind, _, sources, _ = instruction
+    keeps_linear = op in ("add", "sub") or (op == "mul" and not fixed.isdisjoint(sources))
+    return kind == "int" and keeps_linear and linear.issuperset(sources)
+
+
+def _unscaled(ranges: Ranges, register: str) -> str:
+    """A range with a step that is no literal tests its counter times the sign of the step."""
+    product = ranges.definitions.get(register)
+    if product and product.op == "mul" and ranges.written.get(product.sources[1]) == between(1, 1):
+        return product.sources[0]
+    return register
+
+
+def _move(ranges: Ranges, loop: Loop, counter: str) -> Instruction | None:
+    """The one instruction that gives a phi of the header its next value, by adding or subtracting."""
+    for phi in ranges.function[loop.header].phis:
+        nexts = {source for tail, source in phi.arrivals.items() if tail in loop.blocks}
+        if phi.destination == counter and len(nexts) == 1:
+            move = ranges.definitions.get(nexts.pop())
+            if move and move.op in ("add", "sub") and move.sources[0] == counter:
+                return move
+    return None

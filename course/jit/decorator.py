@@ -1,0 +1,230 @@
+"""`@compiled`: gather a Python function and all that it names into a Mini program, and run that."""
+
+import ast
+import builtins
+import dis
+import inspect
+import math
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import update_wrapper
+from types import CodeType, FunctionType, MethodType
+from typing import Any
+
+from course import mini
+from course.errors import CourseError, SourceError, brief
+from course.jit.emitter import Translation
+from course.jit.running import Module, positional
+
+ABSENT = object()
+IMPORTS = {"math": (math, "import math"), "sqrt": (math.sqrt, "from math import sqrt")}
+
+
+class Unreadable(CourseError):
+    """The text that Python has for a function is not what it runs."""
+
+
+def outside_names(code: CodeType) -> Iterator[str]:
+    yield from (each.argval for each in dis.get_instructions(code) if "GLOBAL" in each.opname)
+    for inner in code.co_consts:
+        yield from outside_names(inner) if isinstance(inner, CodeType) else ()
+
+
+def look_up(function: FunctionType, name: str) -> Any:
+    """What a name means to a function just now."""
+    if name in (free := function.__code__.co_freevars) and function.__closure__:
+        with suppress(ValueError):
+            return function.__closure__[free.index(name)].cell_contents
+        return ABSENT
+    return function.__globals__.get(name, ABSENT)
+
+
+def type_of(value: Any) -> str | None:
+    """Mini's type for a value, going by its first items. The others are checked at each call."""
+    if type(value) is list:
+        item = type_of(next((each for each in value if each != []), value[0]) if value else 0)
+        return item and f"list[{item}]"
+    return type(value).__name__ if type(value) in (int, float, bool, str) else None
+
+
+def identity(value: Any) -> Any:
+    """What must stay the same about a name's value, for the C to stay right."""
+    function = value.__wrapped__ if type(value) is Compiled else value
+    if type(function) is FunctionType:
+        return function, function.__code__, function.__defaults__
+    return math.sqrt if value is math else id(value) if callable(value) else type(value)
+
+
+def essence(code: CodeType) -> list[Any]:
+    """The constants, names and operators of some code, which do not depend on where it stands."""
+    steps = [s for s in dis.get_instructions(code) if s.opcode not in dis.hasjrel + dis.hasjabs]
+    words = [
+        essence(step.argval) if isinstance(step.argval, CodeType) else repr(step.argval)
+        for step in steps
+        if step.opcode in dis.hasconst + dis.hasname + dis.haslocal + dis.hascompare
+        or step.opname in ("BINARY_OP", "LOAD_DEREF", "UNARY_NEGATIVE", "LOAD_SMALL_INT")
+    ]
+    return words
+
+
+class Gathered:
+    """The Mini program for a function: its globals as inputs, itself, and its helpers."""
+
+    def __init__(self, function: FunctionType) -> None:
+        self.heading: list[str] = []
+        self.lines: list[str] = []
+        self.origins: list[tuple[str, int]] = []  # the text that each line came from, and where
+        self.watched: list[tuple[FunctionType, str, Any]] = []
+        self.meanings: dict[str, Any] = {}
+        self.homes: dict[str, FunctionType] = {}  # of each variable, a function that names it
+        self.visit(function)
+        self.name = function.__name__
+        while self.meanings.get(self.name, function) is not function:
+            self.name += "_"
+        if self.name not in self.meanings:
+            self.define(self.name, function)
+        self.text = "".join(line + "\n" for line in self.heading + self.lines)
+
+    def visit(self, function: FunctionType) -> None:
+        code = function.__code__
+        for name in dict.fromkeys([*outside_names(code), *code.co_freevars]):
+            value = look_up(function, name)
+            self.watched.append((function, name, identity(value)))
+            value = value.__wrapped__ if type(value) is Compiled else value
+            home = name in code.co_freevars and id(value), id(function.__globals__)
+            meaning = home if (kind := type_of(value)) else value
+            if name in self.meanings:
+                if self.meanings[name] is not meaning and not (
+                    kind and self.meanings[name] == home
+                ):
+                    raise CourseError(f"'{name}' means one thing to {code.co_name}, and another")
+                continue
+            self.meanings[name] = meaning
+            if kind:
+                written = function.__globals__.get("__annotations__", {}).get(name)
+                is_written = value == [] and re.fullmatch(r"list\[[a-z\[\]]+", str(written))
+                self.heading.append(f"{name}: {written if is_written else kind}")
+                self.homes[name] = function
+            elif type(value) is FunctionType:
+                self.define(name, value)
+                self.visit(value)
+            elif name in IMPORTS and value is IMPORTS[name][0]:
+                self.heading.append(IMPORTS[name][1])
+            elif value is not ABSENT and value is not vars(builtins).get(name, ABSENT):
+                raise self.refusal(function, name, value)
+
+    def refusal(self, function: FunctionType, name: str, value: Any) -> SourceError:
+        lines, start, node = definition(function)
+        use = next(
+            n for n in ast.walk(node) if name in (getattr(n, "id", ""), *getattr(n, "names", ()))
+        )
+        problem = f"'{name}' is a {type(value).__name__}, which is not part of Mini"
+        return SourceError(problem, "".join(lines), start + use.lineno, use.col_offset + 1)
+
+    def define(self, name: str, function: FunctionType) -> None:
+        lines, start, node = definition(function)
+        own = [line.rstrip("\n") for line in lines[start : start + (node.end_lineno or 0)]]
+        own[0] = own[0].lstrip().replace(f"def {node.name}", f"def {name}", 1)
+        self.lines += own
+        text = "".join(lines)
+        self.origins += [(text, start + at) for at in range(1, len(own) + 1)]
+
+    def parse(self) -> mini.Program:
+        """The program. A mistake is shown at its place in the cell or the file."""
+        try:
+            return mini.parse(self.text)
+        except SourceError as error:
+            if error.line <= len(self.heading):
+                raise
+            text, line = self.origins[(at := error.line - len(self.heading) - 1)]
+            shift = len(text.split("\n")[line - 1]) - len(self.lines[at])
+            raise SourceError(error.message, text, line, error.column + shift) from None
+
+    def is_current(self) -> bool:
+        return all(identity(look_up(owner, name)) == seen for owner, name, seen in self.watched)
+
+
+def definition(function: FunctionType) -> tuple[list[str], int, ast.FunctionDef]:
+    """The lines of a function's cell or file, how many come before its `def`, and its tree."""
+    code = function.__code__
+    try:
+        lines, start = inspect.findsource(code)
+    except OSError:
+        raise CourseError(f"Python has no source for {code.co_name}; use jit.load(text)") from None
+    if code.co_name == "<lambda>" or code.co_flags & inspect.CO_COROUTINE:
+        raise SourceError("only a plain def is part of Mini", "".join(lines), start + 1, 1)
+    with suppress(SyntaxError, StopIteration):
+        start = next(at for at in range(start, len(lines)) if lines[at].lstrip().startswith("def "))
+        text = "".join(inspect.getblock(lines[start:])).lstrip()
+        fresh = [c for c in compile(text, "", "exec").co_consts if isinstance(c, CodeType)][-1]
+        node = ast.parse(text).body[0]
+        if isinstance(node, ast.FunctionDef) and essence(fresh) == essence(code):
+            given = zip(node.args.defaults, function.__defaults__ or (), strict=False)
+            if all(getattr(each, "value", value) == value for each, value in given):
+                return lines, start, node
+    raise Unreadable(f"the source of {code.co_name} is not what Python runs")
+
+
+class Compiled:
+    """A function that runs as C. `fallback` says why its last call did not, or is None."""
+
+    __wrapped__: FunctionType
+
+    def __init__(self, function: FunctionType) -> None:
+        update_wrapper(self, function)
+        self.fallback: str | None = None
+        self._built: tuple[Any, Gathered, Module] | None = None
+        known = {function.__name__, *vars(builtins)}
+        if known.issuperset([*outside_names(function.__code__), *function.__code__.co_freevars]):
+            with suppress(Unreadable):  # it needs nothing that may yet be defined, so check it now
+                alone = Gathered(function)
+                if alone.name not in alone.meanings:
+                    alone.parse()
+
+    def _current(self) -> tuple[Gathered, Module]:
+        own = identity(self)
+        if not (self._built and self._built[0] == own and self._built[1].is_current()):
+            gathered = Gathered(self.__wrapped__)
+            self._built = own, gathered, Module(gathered.text, gathered.parse())
+        return self._built[1:]
+
+    @property
+    def c(self) -> Translation:
+        """Its C, and the count of its `checks`."""
+        return self._current()[1].translation
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        function = self.__wrapped__
+        try:
+            gathered, module = self._current()
+        except (SourceError, Unreadable) as error:
+            if isinstance(error, SourceError) and not self._built:
+                raise
+            self.fallback = str(error)  # it was Mini, until something that it names changed
+            return function(*arguments, **keywords)
+        if keywords or len(arguments) != function.__code__.co_argcount:
+            arguments = positional(function, arguments, keywords)
+        before = {name: look_up(home, name) for name, home in gathered.homes.items()}
+        module.variables |= before
+        try:
+            return module.call(gathered.name, arguments)
+        finally:
+            self.fallback = module.fallback
+            for name, old in before.items():
+                if (new := module.variables[name]) is not old:
+                    gathered.homes[name].__globals__[name] = new
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else MethodType(self, instance)
+
+    def __repr__(self) -> str:
+        return f"<compiled function {self.__wrapped__.__name__}>"
+
+
+def compiled(function: Any) -> Compiled:
+    """Make a Python function run as C, with the answers that CPython would give."""
+    function = function.__wrapped__ if type(function) is Compiled else function
+    if type(function) is not FunctionType:
+        raise CourseError(f"jit.compiled takes a function made by def, not {brief(function)}")
+    return Compiled(function)

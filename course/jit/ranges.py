@@ -1,0 +1,243 @@
+"""Range analysis: the bounds between which each int stays, for as long as the bet is not lost.
+
+A bound is a constant, or a register plus a constant. Where a list stands for a number, that is its
+length. Facts are kept only about lists that cannot shrink, so that `i < len(xs)` stays true.
+"""
+
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import TypeAlias
+
+from course.bytecode import Function, Instruction
+from course.bytecode.basic_blocks import ENTRY
+from course.bytecode.dominance import dominators
+from course.bytecode.graph import reverse_postorder
+
+SMALLEST, LARGEST = -(2**63), 2**63 - 1
+ARENA = 2**29  # bytes for all the lists of one call, so no list is longer than this
+ZERO = ""  # what a constant bound is counted from
+LANDMARKS = (SMALLEST, -1, 0, 1, ARENA, LARGEST)  # where widening stops
+
+Bounds: TypeAlias = Mapping[str, int]  # {"": 9, "n": -1} is two bounds: 9, and n - 1
+
+
+@dataclass(frozen=True)
+class Range:
+    """A number is at least each of `lows`, and at most each of `highs`."""
+
+    lows: Bounds
+    highs: Bounds
+
+    @property
+    def low(self) -> int:
+        return self.lows[ZERO]
+
+    @property
+    def high(self) -> int:
+        return self.highs[ZERO]
+
+    def __and__(self, other: "Range") -> "Range":
+        """What is known if both hold."""
+        lows = {**self.lows, **other.lows, **_common(max, self.lows, other.lows)}
+        return Range(lows, {**self.highs, **other.highs, **_common(min, self.highs, other.highs)})
+
+    def __or__(self, other: "Range") -> "Range":
+        """What is known if either holds."""
+        return Range(_common(min, self.lows, other.lows), _common(max, self.highs, other.highs))
+
+    def plus(self, low: int, high: int) -> "Range":
+        """After adding something between these two."""
+        lows = {name: offset + low for name, offset in self.lows.items()}
+        return Range(lows, {name: offset + high for name, offset in self.highs.items()})
+
+    def keeping(self, wanted: Callable[[str, int], bool]) -> "Range":
+        """With its constant bounds, and only some of the others."""
+        sides = self.lows.items(), self.highs.items()
+        return Range(*({n: k for n, k in side if n == ZERO or wanted(n, k)} for side in sides))
+
+    def __repr__(self) -> str:
+        def spelled(bounds: Bounds) -> str:
+            ends = {SMALLEST: "SMALLEST", LARGEST: "LARGEST"}
+            others = (f"{name}{k:+}".removesuffix("+0") for name, k in bounds.items() if name)
+            return ", ".join([ends.get(bounds[ZERO], str(bounds[ZERO])), *others])
+
+        return f"[{spelled(self.lows)} .. {spelled(self.highs)}]"
+
+
+def _common(choose: Callable[[int, int], int], one: Bounds, other: Bounds) -> Bounds:
+    return {name: choose(offset, other[name]) for name, offset in one.items() if name in other}
+
+
+def between(low: int, high: int) -> Range:
+    return Range({ZERO: low}, {ZERO: high})
+
+
+ANY, ANY_LENGTH = between(SMALLEST, LARGEST), between(0, ARENA)
+Rule: TypeAlias = Callable[[Instruction, Sequence[Range]], bool]
+
+
+def excess(a: Range, b: Range) -> int:
+    """The most that a - b can be, by the bounds that count from the same register."""
+    return min(offset - b.lows[name] for name, offset in a.highs.items() if name in b.lows)
+
+
+def arithmetic(op: str, a: Range, b: Range = ANY) -> Range | None:
+    """The range of an operation's true result, which may not fit in 64 bits; None if unknown."""
+    match op:
+        case "add":
+            return a.plus(b.low, b.high) & b.plus(a.low, a.high)
+        case "sub":
+            return a.plus(-b.high, -b.low) & between(-excess(b, a), excess(a, b))
+        case "mul" if b.low == b.high == 1:
+            return a
+        case "mul":
+            corners = [x * y for x in (a.low, a.high) for y in (b.low, b.high)]
+            return between(min(corners), max(corners))
+        case "neg":
+            return between(-a.high, -a.low)
+        case "abs":
+            return between(0, max(-a.low, a.high))
+        case "min":
+            return Range((a | b).lows, (a & b).highs)
+        case "max":
+            return Range((a & b).lows, (a | b).highs)
+        case "fdiv" if a.low >= 0 and b.low > 0:
+            return Range({ZERO: 0}, {**a.highs, ZERO: a.high // b.low})
+        case "mod" if b.low >= 0:
+            return Range({ZERO: 0}, b.plus(0, -1).highs)
+        case "shl" if a.low >= 0 and 0 <= b.low <= b.high < 64:
+            return between(a.low, a.high << b.high)
+        case "shr" if a.low >= 0:
+            return Range({ZERO: 0}, {**a.highs, ZERO: a.high >> max(b.low, 0)})
+        case "and" if a.low >= 0 or b.low >= 0:
+            return Range({ZERO: 0}, (b if b.low >= 0 else a).highs)
+        case "or" | "xor" if a.low >= 0 and b.low >= 0:
+            return between(0, 2 ** max(a.high, b.high).bit_length() - 1)
+        case "sign":
+            return between(1 if a.low > 0 else -1, 1)
+    return None
+
+
+def is_safe(instruction: Instruction, operands: Sequence[Range]) -> bool:
+    """Whether an instruction needs no check, given the range of each of its sources."""
+    match instruction.op, instruction.type, *operands:
+        case "load" | "store", _, length, index, *_:
+            return index.low >= 0 and excess(index, length) < 0
+        case "add" | "sub" | "mul" | "neg" | "abs" | "shl", "int", *_:
+            result = arithmetic(instruction.op, *operands)
+            return result is not None and result.low >= SMALLEST and result.high <= LARGEST
+        case "fdiv" | "mod", "int", a, b:
+            return a.low >= 0 and b.low > 0  # and then C rounds as Python does
+        case "shr", "int", _, count:
+            return count.low >= 0 and count.high < 64
+        case "sign", "int", step:
+            return step.low > 0
+    return False
+
+
+def widened(old: Range, new: Range) -> Range:
+    """Give up each bound that has moved, and let a constant one jump to the next landmark."""
+    lows = {name: k for name, k in old.lows.items() if name in new.lows and new.lows[name] >= k}
+    highs = {name: k for name, k in old.highs.items() if name in new.highs and new.highs[name] <= k}
+    lows.setdefault(ZERO, max(mark for mark in LANDMARKS if mark <= max(new.low, SMALLEST)))
+    highs.setdefault(ZERO, min(mark for mark in LANDMARKS if mark >= min(new.high, LARGEST)))
+    return Range(lows, highs)
+
+
+class Ranges:
+    """The ranges of a function in SSA form. `shrinking` has the types of list that it may pop."""
+
+    def __init__(self, function: Function, shrinking: Container[str] = ()) -> None:
+        self.function, self.shrinking, self.tree = function, shrinking, dominators(function)
+        self.order, self.types = reverse_postorder(function), function.register_types
+        self.definitions = {each.destination: each for each in function.instructions}
+        self.homes = {e.destination: b.name for b in function.blocks for e in b.instructions}
+        self.written: dict[str, Range] = {}  # what holds wherever a register has a value
+        self.tested: dict[str, dict[str, Range]] = {}  # what more the way to a block has shown
+        while self.sweep(widened):
+            pass
+        self.sweep(lambda old, new: old & new)  # wins back some of what widening gave up
+
+    def sweep(self, combine: Callable[[Range, Range], Range]) -> bool:
+        """Visit each block once, and say whether any range changed."""
+        before, done = dict(self.written), set[str]()
+        for block in self.order:
+            self.tested[block] = dict(self.tested[self.tree.parent[block]] if done else {})
+            for a, gap, b in self.comparisons(block):  # a + gap <= b
+                small, large = self.at(block, a), self.at(block, b)
+                self.tested[block][a] = small & Range(ANY.lows, large.plus(0, -gap).highs)
+                self.tested[block][b] = large & Range(small.plus(gap, 0).lows, ANY.highs)
+            is_header = not done.issuperset(self.function.predecessors[block])
+            for each in self.function[block].body:
+                name = each.destination
+                if self.types.get(name) == "int" or self.is_growing(name):
+                    new = (self.result(block, each) or ANY) & self.widest(name)
+                    is_again = is_header and each.op == "phi" and name in before
+                    self.written[name] = combine(before[name], new) if is_again else new
+            done.add(block)
+        return self.written != before
+
+    def is_growing(self, register: str) -> bool:
+        kind = self.types.get(register, "")
+        return kind.startswith("list") and kind not in self.shrinking
+
+    def widest(self, register: str) -> Range:
+        return ANY_LENGTH if self.types.get(register, "").startswith("list") else ANY
+
+    def at(self, block: str, register: str) -> Range:
+        """The range of a register where a block reads it."""
+        known = self.tested[block].get(register) or self.written.get(register)
+        known = known or self.widest(register)
+        is_literal = register in self.definitions and self.definitions[register].op == "lit"
+        if self.is_growing(register) or (self.types.get(register) == "int" and not is_literal):
+            return Range({**known.lows, register: 0}, {**known.highs, register: 0})
+        return known
+
+    def operands(self, block: str, instruction: Instruction) -> list[Range]:
+        return [self.at(block, source) for source in instruction.sources]
+
+    def comparisons(self, block: str) -> Iterator[tuple[str, int, str]]:
+        """What the one branch into a block has shown, each as a + gap <= b."""
+        tails = self.function.predecessors[block]
+        if len(tails) != 1 or len(set(ways := self.function[tails[0]].successors)) != 2:
+            return
+        test = self.definitions.get(self.function[tails[0]].terminator[0].sources[0])
+        holds = ways[0] == block
+        while test and test.op == "not":
+            test, holds = self.definitions.get(test.sources[0]), not holds
+        if test and test.type == "int" and test.op in ("lt", "le", "gt", "ge"):
+            a, b = test.sources if (test.op in ("lt", "le")) == holds else test.sources[::-1]
+            yield a, int((test.op in ("lt", "gt")) == holds), b
+
+    def result(self, block: str, instruction: Instruction) -> Range | None:
+        """The range of what an instruction writes."""
+        if instruction.op == "phi":
+            arrivals = instruction.arrivals.items()
+            ways = [self.at(tail, source) for tail, source in arrivals if tail in self.tested]
+            above = self.tree.of[block] - {block}  # any other register may change on the way here
+            return reduce(Range.__or__, ways).keeping(
+                lambda n, _: self.homes.get(n, ENTRY) in above
+            )
+        match instruction.op, *self.operands(block, instruction):
+            case ("lit",) if SMALLEST <= instruction.argument <= LARGEST:
+                return between(instruction.argument, instruction.argument)
+            case "set", same:
+                return same
+            case "new", *items:
+                return between(len(items), ARENA)
+            case "fill", _, count:
+                return Range(count.lows, ANY_LENGTH.highs)
+            case "len", length:  # the list may grow later, so it is no lower bound of this number
+                return Range(length.keeping(lambda n, _: not self.is_growing(n)).lows, length.highs)
+            case op, *operands if instruction.operator and (found := arithmetic(op, *operands)):
+                return (found & self.average(block, instruction)).keeping(lambda _, k: abs(k) < 99)
+        return None
+
+    def average(self, block: str, instruction: Instruction) -> Range:
+        """`(a + b) // 2` lies between a and b, which no bound of `a + b` can say."""
+        if instruction.op == "fdiv" and self.at(block, instruction.sources[1]) == between(2, 2):
+            total = self.definitions.get(instruction.sources[0])
+            if total and total.op == "add":
+                return reduce(Range.__or__, self.operands(block, total))
+        return ANY

@@ -1,0 +1,183 @@
+// What the emitted C stands on. It needs no C library: Python lends it five functions.
+#include <stdbool.h>
+
+typedef long long Int;
+typedef unsigned long long Unsigned;
+typedef struct List List;
+typedef union { Int Int; double Real; List *List; } Word;
+
+#define LARGEST 9223372036854775807LL
+#define SMALLEST (-LARGEST - 1)
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
+#define COLD static __attribute__((cold, noinline, unused))
+
+struct {
+    void *(*realloc)(void *, Unsigned);
+    void (*free)(void *);
+    double (*pow)(double, double);
+    double (*fmod)(double, double);
+    bool (*is_interrupted)(void);
+} python;
+
+// The one way out. Whoever calls a function looks at `lost` afterwards, and returns too.
+
+static const char *lost;
+#define LOSE_IF(condition, why) do { if (RARELY(condition)) { lost = why; return 0; } } while (0)
+#define OR_LOSE(call) ({ __auto_type result = call; if (RARELY(lost)) return 0; result; })
+#define OVERFLOW "an int does not fit in 64 bits"
+#define ZERO_DIVISOR "a divisor is zero"
+
+// Work uses up fuel. When none is left, Python gets a moment in which to notice an interrupt.
+// That touches nothing of ours, and `const` says so, or no value would stay in a register.
+
+#define TANK 4000000
+static long fuel = TANK;
+COLD __attribute__((const)) bool is_interrupted(long left) { return python.is_interrupted(); }
+#define SPEND(work) do { if (RARELY((fuel -= (work)) < 0)) { \
+    LOSE_IF(is_interrupted(fuel), "interrupted"); fuel = TANK; } } while (0)
+
+// Arithmetic. C rounds a quotient towards zero, and Python rounds it down.
+
+#define IS_SHIFT(b) (__builtin_constant_p(b) && b > 0 && (b & (b - 1)) == 0)
+
+static inline Int floor_divide(Int a, Int b) {
+    if (IS_SHIFT(b)) return a >> __builtin_ctzll(b);
+    return a / b - (a % b != 0 && (a ^ b) < 0);
+}
+
+static inline Int modulo(Int a, Int b) {
+    if (IS_SHIFT(b)) return a & (b - 1);
+    if (a >= 0 && b > 0) return (Unsigned)a % b;
+    Int rest = b == -1 ? 0 : a % b;
+    return rest != 0 && (rest ^ b) < 0 ? rest + b : rest;
+}
+
+static inline bool power_overflows(Int base, Int exponent, Int *result) {
+    for (*result = 1; exponent > 0; exponent >>= 1) {
+        if (exponent & 1 && __builtin_mul_overflow(*result, base, result)) return true;
+        if (exponent > 1 && __builtin_mul_overflow(base, base, &base)) return true;
+    }
+    return exponent < 0;
+}
+
+static inline double real_modulo(double a, double b) {
+    double rest = python.fmod(a, b);
+    if (rest == 0) return __builtin_copysign(0, b);
+    return (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+// The quotient is a whole number but for rounding, so take the nearest; a tie goes down.
+static inline double real_floor_divide(double a, double b) {
+    double rest = python.fmod(a, b);
+    double near = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
+    if (near == 0) return __builtin_copysign(0, a / b);
+    if (!(__builtin_fabs(near) < 0x1p52)) return near;
+    double below = (Int)near - ((Int)near > near);
+    return below + (near - below > 0.5);
+}
+
+// An int and a real compare exactly: if they round to the same real, what was rounded off decides.
+static inline Int rounded_off(Int a) { return (double)a < 0x1p63 ? a - (Int)(double)a : a - LARGEST - 1; }
+#define REST(a) _Generic(a, Int: rounded_off(a), default: 0)
+#define EXACTLY(a, op, b) ((double)a != (double)b ? (double)a op (double)b : REST(a) op REST(b))
+#define FITS_A_REAL(a) (-(1LL << 53) <= a && a <= 1LL << 53)
+
+// Lists. A length is an `int` and no item is, so C knows that a store leaves all lengths alone.
+
+struct List {
+    void *items;
+    int length, capacity, width;  // the width of an item, in bytes
+    bool holds_lists, is_marked;
+    Int birth;
+    List *older;
+};
+
+static List *newest, *output;
+static Int births, used;  // lists made so far; bytes that they take now
+
+#define ITEMS(Type, list) ((Type *)list->items)
+#define INSIDE(list, index) ((Unsigned)(index) < (Unsigned)list->length)
+#define CHECKED(list, index) ({ Int place = index; if (RARELY(!INSIDE(list, place))) { \
+    place += place < 0 ? list->length : 0; \
+    LOSE_IF(!INSIDE(list, place), "a list has no such index"); } place; })
+#define APPEND(Type, list, item) do { \
+    if (RARELY(list->length == list->capacity)) OR_LOSE(reserve(list, 2LL * list->length + 8)); \
+    ITEMS(Type, list)[list->length++] = item; } while (0)
+#define FULL "the lists do not fit in the arena"
+
+static __attribute__((noinline)) bool reserve(List *list, Int capacity) {
+    LOSE_IF(capacity > ARENA || used + (capacity - list->capacity) * list->width > ARENA, FULL);
+    void *items = capacity ? python.realloc(list->items, capacity * list->width) : 0;
+    LOSE_IF(capacity && !items, FULL);
+    used += (capacity - list->capacity) * list->width;
+    list->items = items, list->capacity = capacity;
+    return true;
+}
+
+__attribute__((noinline)) List *new_list(Int length, int width, bool holds_lists) {
+    List *list = python.realloc(0, sizeof(List));
+    LOSE_IF(!list, FULL);
+    *list = (List){.width = width, .holds_lists = holds_lists, .birth = births++, .older = newest};
+    newest = list, used += 2 * sizeof(List);  // the allocator needs some too
+    if (reserve(list, length < 0 ? 0 : length)) list->length = list->capacity;
+    return lost ? 0 : list;
+}
+
+// The garbage collector marks the lists that may still be used, and then frees the others.
+
+static void mark(List *list) {
+    if (!list || list->is_marked) return;
+    list->is_marked = true;
+    for (int i = 0; list->holds_lists && i < list->length; i++) mark(ITEMS(List *, list)[i]);
+}
+
+static void sweep(void) {
+    for (List **link = &newest, *list; (list = *link);) {
+        if (list->is_marked) {
+            list->is_marked = false, link = &list->older;
+        } else {
+            *link = list->older, used -= 2 * sizeof(List) + (Int)list->capacity * list->width;
+            python.free(list->items), python.free(list);
+        }
+    }
+}
+
+// A function knows its own lists, the roots. Those of its callers were all born before it began.
+#define NEXT_COLLECTION (used + (used < ARENA / 3 ? used : (ARENA - used) / 2) + 200000)
+COLD Int collect(Int began, List **roots, int count) {
+    for (List *list = newest; list; list = list->older) if (list->birth < began) mark(list);
+    while (count--) mark(roots[count]);
+    sweep();
+    return NEXT_COLLECTION;
+}
+
+// Output waits in a list, as pairs of a letter and a word, for Python to spell out.
+// The letters are i, r, b and s for the types, q for a str in quotes, and c for a character.
+
+COLD bool put(char letter, Word word) {
+    LOSE_IF(output->length > 8000000, "the output is too long to hold back");
+    APPEND(Word, output, (Word){letter});
+    APPEND(Word, output, word);
+    return true;
+}
+
+// The type of the items has an l for each level of list, and then its letter.
+COLD bool put_list(List *list, const char *type) {
+    OR_LOSE(put('c', (Word){'['}));
+    for (int i = 0; i < list->length; i++) {
+        if (i) OR_LOSE(put('c', (Word){','}) && put('c', (Word){' '}));
+        Word item = *type == 'b' ? (Word){ITEMS(bool, list)[i]} : ITEMS(Word, list)[i];
+        OR_LOSE(*type == 'l' ? put_list(item.List, type + 1) : put(*type == 's' ? 'q' : *type, item));
+    }
+    return put('c', (Word){']'});
+}
+
+// Python calls these, and `new_list` and `enter`.
+
+void lend(void *realloc, void *free, void *pow, void *fmod, void *is_interrupted) {
+    python = (__typeof__(python)){realloc, free, pow, fmod, is_interrupted};
+}
+
+List *printed(void) { return output; }
+
+void clear(void) { sweep(), lost = 0, output = 0; }
