@@ -1,6 +1,7 @@
 """The `course` command."""
 
 import argparse
+import ast
 import io
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 import course
 from course.classroom import lessons
 from course.errors import CourseError, SourceError, listed, plural
-from course.source import make_folder
+from course.source import make_folder, read
 from course.workflows.boxes import MAX_STEPS
 
 PASS_SETS = {"all": course.PASSES, "basic": course.BASIC_PASSES, "none": ()}
@@ -120,6 +121,26 @@ def draw(options: argparse.Namespace) -> None:
     print(f"Wrote {options.output} {picture.note}".rstrip())
 
 
+def run(options: argparse.Namespace) -> None:
+    """Compile a Mini program to native code, and run it."""
+    from course import jit, mini
+
+    inputs = {}
+    for name, _, value in (word.partition("=") for word in options.inputs):
+        try:
+            inputs[name] = ast.literal_eval(value)
+        except (SyntaxError, ValueError, TypeError):
+            raise CourseError(f"give the input '{name}' a literal, as in {name}=5") from None
+    try:
+        outcome = jit.run(read(options.file), inputs)
+    except (mini.RunError, mini.RunLimit) as error:
+        print(error.output, end="", flush=True)
+        raise
+    print(outcome.output, end="", flush=True)
+    if outcome.fallback:
+        print(f"course: CPython ran this program, since {outcome.fallback}", file=sys.stderr)
+
+
 def doctor(options: argparse.Namespace) -> int:
     """Check that everything works on this machine, and say how to mend what does not."""
     from course.classroom.doctor import examine
@@ -139,7 +160,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="course", description="A hands-on compilers course.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     sub = {}
-    for command in (lab, solve, optimize, emit, draw, doctor, export):
+    for command in (lab, solve, optimize, emit, draw, run, doctor, export):
         about = command.__doc__
         sub[command] = commands.add_parser(
             command.__name__, help=about, description=about, allow_abbrev=False
@@ -161,6 +182,8 @@ def make_parser() -> argparse.ArgumentParser:
     sub[draw].add_argument(
         "--limit", type=int, metavar="LINES", help="3000 draws a real input whole"
     )
+    sub[run].add_argument("file", metavar="FILE", help="a Mini program, or - for standard input")
+    sub[run].add_argument("inputs", nargs="*", metavar="NAME=VALUE", help="its inputs, as in n=5")
     sub[export].add_argument("folder", metavar="DIR")
     sub[export].add_argument("--solutions", action="store_true", help="fill in the exercises")
     sub[export].add_argument("--overwrite", action="store_true", help="replace an earlier site")

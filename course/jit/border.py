@@ -11,9 +11,10 @@ from course import native
 from course.bytecode.operations import python_type
 from course.errors import brief
 from course.jit.emitter import Entry, Translation
-from course.jit.ranges import ARENA
+from course.jit.ranges import ARENA, MOST_WORK
 
-RUNTIME = f"#define ARENA {ARENA}LL\n" + Path(__file__).with_name("runtime.h").read_text("utf-8")
+RUNTIME = f"#define ARENA {ARENA}LL\n#define MOST_WORK {MOST_WORK}LL\n"
+RUNTIME += Path(__file__).with_name("runtime.h").read_text("utf-8")
 FLAGS = ("-O2", "-ffp-contract=off", "-fno-math-errno", "-w")
 DECLARATIONS = """
 void lend(intptr_t, intptr_t, intptr_t, intptr_t, bool (*)(void));
@@ -71,7 +72,7 @@ class Library:
                 for (_, kind), value in zip(entry.parameters, arguments, strict=True):
                     words.append(crossing.send(value, kind))
                 for key, kind in entry.globals:
-                    words.append(crossing.send(variables[key], kind) if key in variables else 0)
+                    words.append(crossing.send(variables.get(key, python_type(kind)()), kind))
                 buffer = bytearray(packed(frame.format, words + [0] * len(entry.globals)))
                 if lost := self.c.enter(entry.number, native.ffi.from_buffer(buffer)):
                     if _interrupts:

@@ -6,10 +6,11 @@ import dis
 import inspect
 import math
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import update_wrapper
-from types import CodeType, FunctionType, MethodType
+from types import CodeType, FunctionType
 from typing import Any
 
 from course import mini
@@ -53,19 +54,22 @@ def identity(value: Any) -> Any:
     function = value.__wrapped__ if type(value) is Compiled else value
     if type(function) is FunctionType:
         return function, function.__code__, function.__defaults__
-    return math.sqrt if value is math else id(value) if callable(value) else type(value)
+    return id(value) if callable(value) or value is math else type(value)
 
 
 def essence(code: CodeType) -> list[Any]:
-    """The constants, names and operators of some code, which do not depend on where it stands."""
-    steps = [s for s in dis.get_instructions(code) if s.opcode not in dis.hasjrel + dis.hasjabs]
-    words = [
-        essence(step.argval) if isinstance(step.argval, CodeType) else repr(step.argval)
-        for step in steps
-        if step.opcode in dis.hasconst + dis.hasname + dis.haslocal + dis.hascompare
-        or step.opname in ("BINARY_OP", "LOAD_DEREF", "UNARY_NEGATIVE", "LOAD_SMALL_INT")
-    ]
-    return words
+    """The steps of some code, without those that depend on what stands around its source."""
+    around = ("PUSH_NULL", "COPY_FREE_VARS", "LOAD_CLOSURE", "BUILD_TUPLE", "MAKE_FUNCTION")
+    steps = [s for s in dis.get_instructions(code) if s.opname not in (*around, "EXTENDED_ARG")]
+
+    def meaning(step: dis.Instruction) -> Any:
+        if step.opcode in dis.hasjrel:
+            return step.opname, sum(other.offset < step.argval for other in steps)
+        if isinstance(step.argval, CodeType):
+            return essence(step.argval)
+        return repr(step.argval) if step.opname.startswith("LOAD") else (step.opname, step.argrepr)
+
+    return list(map(meaning, steps))
 
 
 class Gathered:
@@ -111,6 +115,8 @@ class Gathered:
                 self.visit(value)
             elif name in IMPORTS and value is IMPORTS[name][0]:
                 self.heading.append(IMPORTS[name][1])
+            elif value is ABSENT and name not in vars(builtins):  # the call may define it
+                self.homes[name] = function
             elif value is not ABSENT and value is not vars(builtins).get(name, ABSENT):
                 raise self.refusal(function, name, value)
 
@@ -161,7 +167,8 @@ def definition(function: FunctionType) -> tuple[list[str], int, ast.FunctionDef]
         node = ast.parse(text).body[0]
         if isinstance(node, ast.FunctionDef) and essence(fresh) == essence(code):
             given = zip(node.args.defaults, function.__defaults__ or (), strict=False)
-            if all(getattr(each, "value", value) == value for each, value in given):
+            literals = (pair for pair in given if isinstance(pair[0], ast.Constant | ast.UnaryOp))
+            if all(ast.unparse(each) == repr(value) for each, value in literals):
                 return lines, start, node
     raise Unreadable(f"the source of {code.co_name} is not what Python runs")
 
@@ -174,12 +181,12 @@ class Compiled:
     def __init__(self, function: FunctionType) -> None:
         update_wrapper(self, function)
         self.fallback: str | None = None
+        self._turn = threading.RLock()
         self._built: tuple[Any, Gathered, Module] | None = None
         known = {function.__name__, *vars(builtins)}
         if known.issuperset([*outside_names(function.__code__), *function.__code__.co_freevars]):
             with suppress(Unreadable):  # it needs nothing that may yet be defined, so check it now
-                alone = Gathered(function)
-                if alone.name not in alone.meanings:
+                if not (alone := Gathered(function)).homes and alone.name not in alone.meanings:
                     alone.parse()
 
     def _current(self) -> tuple[Gathered, Module]:
@@ -205,18 +212,20 @@ class Compiled:
             return function(*arguments, **keywords)
         if keywords or len(arguments) != function.__code__.co_argcount:
             arguments = positional(function, arguments, keywords)
+        with self._turn:
+            return self._call(gathered, module, arguments)
+
+    def _call(self, gathered: Gathered, module: Module, arguments: tuple[Any, ...]) -> Any:
+        """Lend the module the globals as they are now, and take back those that it assigns."""
         before = {name: look_up(home, name) for name, home in gathered.homes.items()}
-        module.variables |= before
+        module.variables |= {name: value for name, value in before.items() if value is not ABSENT}
         try:
             return module.call(gathered.name, arguments)
         finally:
             self.fallback = module.fallback
             for name, old in before.items():
-                if (new := module.variables[name]) is not old:
+                if (new := module.variables.pop(name, ABSENT)) is not old:
                     gathered.homes[name].__globals__[name] = new
-
-    def __get__(self, instance: object, owner: type | None = None) -> Any:
-        return self if instance is None else MethodType(self, instance)
 
     def __repr__(self) -> str:
         return f"<compiled function {self.__wrapped__.__name__}>"

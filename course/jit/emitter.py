@@ -11,7 +11,7 @@ import networkx
 from course import ssa
 from course.bytecode import Block, Code, Function, Instruction
 from course.bytecode.code import Declarations
-from course.bytecode.inlining import callees
+from course.bytecode.inlining import callee_of, callees
 from course.bytecode.verifier import binds_are_tidy
 from course.errors import CourseError, brief
 from course.jit import ranges
@@ -182,15 +182,15 @@ class FunctionWriter:
             for at in range(0, len(names), 6):
                 some = ", ".join(f"{star}{name} = 0" for name in names[at : at + 6])
                 yield f"{c_type(kind).removesuffix(' *')} {some};"
-        if callees(self.function):
-            yield f'LOSE_IF((stack -= {64 + 8 * len(self.names)}) < 0, "calls go too deep");'
-            yield "SPEND(1);"
         if self.collecting:
             yield "Int began = births, due = NEXT_COLLECTION;"
 
     def block(self, block: Block, counted: Counted | None) -> Iterator[str]:
         lines, bound = [], []
-        if block.name in self.headers and not counted:
+        calls = any(map(callee_of, block.body))
+        if calls:
+            lines.append('LOSE_IF(stack < 0, "calls go too deep");')
+        if calls or (block.name in self.headers and not counted):
             lines.append("SPEND(1);")
         if block.name in self.collecting:
             lines.append(self.collection())
@@ -234,7 +234,8 @@ class FunctionWriter:
         op, _, destination, sources, name = instruction.renamed(self.names)
         arguments = [self.names[each.sources[0]] for each in bound]
         if op in ("call", "do"):
-            call = f"OR_LOSE({self.unit.functions[name]}({', '.join([*arguments, 'stack'])}));"
+            arguments.append(f"stack - {64 + 8 * len(self.names)}")
+            call = f"OR_LOSE({self.unit.functions[name]}({', '.join(arguments)}));"
             yield f"{destination} = {call}" if destination else call
             return
         for at, (each, argument) in enumerate(zip(bound, arguments, strict=True)):

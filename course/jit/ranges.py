@@ -16,6 +16,7 @@ from course.bytecode.graph import reverse_postorder
 
 SMALLEST, LARGEST = -(2**63), 2**63 - 1
 ARENA = 2**29  # bytes for all the lists of one call, so no list is longer than this
+MOST_WORK = 2**47  # turns and calls, which is more than a day of them. Then the bet is lost
 ZERO = ""  # what a constant bound is counted from
 LANDMARKS = (SMALLEST, -1, 0, 1, ARENA, LARGEST)  # where widening stops
 
@@ -145,6 +146,27 @@ def widened(old: Range, new: Range) -> Range:
     return Range(lows, highs)
 
 
+def tallies(function: Function) -> set[str]:
+    """The ints that start small and only move by 1 or 2, and so have no time to reach 2**62.
+
+    They make at most MOST_WORK turns, of at most 5,000 instructions each.
+    """
+    ints = [each for each in function.instructions if each.operation.gives == "int"]
+    sizes = {each.destination: abs(each.argument) for each in ints if each.op == "lit"}
+
+    def is_tally(each: Instruction) -> bool:
+        if each.op in ("add", "sub"):
+            return each.sources[0] in found and sizes.get(each.sources[1], 3) <= 2
+        if each.op in ("phi", "set", "min", "max"):
+            return found.issuperset(each.sources)
+        return each.op == "len" or sizes.get(each.destination, LARGEST) <= ARENA
+
+    found = {each.destination for each in ints}
+    while found != (fewer := {each.destination for each in ints if is_tally(each)}):
+        found = fewer
+    return found
+
+
 class Ranges:
     """The ranges of a function in SSA form. `shrinking` has the types of list that it may pop."""
 
@@ -153,6 +175,7 @@ class Ranges:
         self.order, self.types = reverse_postorder(function), function.register_types
         self.definitions = {each.destination: each for each in function.instructions}
         self.homes = {e.destination: b.name for b in function.blocks for e in b.instructions}
+        self.tallies = tallies(function)
         self.written: dict[str, Range] = {}  # what holds wherever a register has a value
         self.tested: dict[str, dict[str, Range]] = {}  # what more the way to a block has shown
         while self.sweep(widened):
@@ -183,6 +206,8 @@ class Ranges:
         return kind.startswith("list") and kind not in self.shrinking
 
     def widest(self, register: str) -> Range:
+        if register in self.tallies:
+            return between(-(2**62), 2**62)
         return ANY_LENGTH if self.types.get(register, "").startswith("list") else ANY
 
     def at(self, block: str, register: str) -> Range:

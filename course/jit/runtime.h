@@ -32,9 +32,11 @@ static const char *lost;
 
 #define TANK 4000000
 static long fuel = TANK;
-COLD __attribute__((const)) bool is_interrupted(long left) { return python.is_interrupted(); }
-#define SPEND(work) do { if (RARELY((fuel -= (work)) < 0)) { \
-    LOSE_IF(is_interrupted(fuel), "interrupted"); fuel = TANK; } } while (0)
+static Int work;  // in this call, but for what has come out of the present tank
+COLD __attribute__((const)) bool is_interrupted(Int when) { return python.is_interrupted(); }
+#define SPEND(amount) do { if (RARELY((fuel -= (amount)) < 0)) { \
+    work += TANK - fuel, fuel = TANK; \
+    LOSE_IF(work > MOST_WORK || is_interrupted(work), "it has run for too long"); } } while (0)
 
 // Arithmetic. C rounds a quotient towards zero, and Python rounds it down.
 
@@ -180,4 +182,4 @@ void lend(void *realloc, void *free, void *pow, void *fmod, void *is_interrupted
 
 List *printed(void) { return output; }
 
-void clear(void) { sweep(), lost = 0, output = 0; }
+void clear(void) { sweep(), lost = 0, output = 0, work = 0; }
