@@ -15,7 +15,7 @@ from course.jit.ranges import ARENA, MOST_WORK
 
 RUNTIME = f"#define ARENA {ARENA}LL\n#define MOST_WORK {MOST_WORK}LL\n"
 RUNTIME += Path(__file__).with_name("runtime.h").read_text("utf-8")
-FLAGS = ("-O2", "-ffp-contract=off", "-fno-math-errno", "-w")
+FLAGS = ("-O2", "-ffp-contract=off", "-fno-math-errno", "-fomit-frame-pointer", "-w")
 DECLARATIONS = """
 void lend(intptr_t, intptr_t, intptr_t, intptr_t, bool (*)(void));
 intptr_t new_list(long long, int, bool);

@@ -14,7 +14,7 @@ from course.jit.ranges import Ranges, between
 
 @dataclass(frozen=True)
 class Counted:
-    """An innermost loop, whose counter moves by a fixed step for as long as it is within a limit."""
+    """An innermost loop, whose counter moves by a fixed step while it is within a limit."""
 
     loop: Loop
     counter: str
@@ -93,7 +93,7 @@ def _unscaled(ranges: Ranges, register: str) -> str:
 
 
 def _move(ranges: Ranges, loop: Loop, counter: str) -> Instruction | None:
-    """The one instruction that gives a phi of the header its next value, by adding or subtracting."""
+    """The one addition or subtraction that gives a phi of the header its next value."""
     for phi in ranges.function[loop.header].phis:
         nexts = {source for tail, source in phi.arrivals.items() if tail in loop.blocks}
         if phi.destination == counter and len(nexts) == 1:

@@ -122,7 +122,7 @@ class Gathered:
 
     def refusal(self, function: FunctionType, name: str, value: Any) -> SourceError:
         lines, start, node = definition(function)
-        use = next(
+        use: Any = next(
             n for n in ast.walk(node) if name in (getattr(n, "id", ""), *getattr(n, "names", ()))
         )
         problem = f"'{name}' is a {type(value).__name__}, which is not part of Mini"
@@ -176,7 +176,7 @@ def definition(function: FunctionType) -> tuple[list[str], int, ast.FunctionDef]
 class Compiled:
     """A function that runs as C. `fallback` says why its last call did not, or is None."""
 
-    __wrapped__: FunctionType
+    __wrapped__: Any  # the function itself
 
     def __init__(self, function: FunctionType) -> None:
         update_wrapper(self, function)

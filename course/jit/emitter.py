@@ -20,6 +20,7 @@ from course.jit.instructions import CHECKED, Emitter, c_type, emit_instruction, 
 from course.ssa.leaving import sequence
 
 STACK = 1_000_000  # bytes. A frame is taken to hold every register, which is far too many
+SMALL = 40  # instructions
 MOST_TURNS = 2**26  # of a loop that does not stop to listen for an interrupt
 
 
@@ -82,7 +83,7 @@ def translate(
     cases = (line for name, entry in entries.items() for line in unit.case(name, entry))
     parts = [
         "\n".join([*variables, *(f"{writer.signature};" for writer in writers)]),
-        *("\n".join(writer.lines()) for writer in writers),
+        *(writer.text() for writer in writers),
         "const char *enter(int function, Word *frame) {\n"
         "    if (!(output = new_list(0, sizeof(Word), false))) return lost;\n"
         "    switch (function) {\n" + indent("\n".join(cases), "    ") + "\n    }\n"
@@ -101,7 +102,8 @@ class Unit:
         self.globals = c_names(self.types, self.taken)
         self.strings: dict[str, int] = {"": 0}
         self.checks = Counter[str]()
-        self.calls = networkx.DiGraph({function.name: callees(function) for function in code})
+        calls: dict[str, Iterable[str]] = {function.name: callees(function) for function in code}
+        self.calls = networkx.DiGraph(calls)
 
     def reached(self, name: str) -> list[Instruction]:
         """The instructions of a function, and of all that it may call."""
@@ -160,7 +162,16 @@ class FunctionWriter:
         self.collecting = self.headers - self.counted.keys() if makes_lists else set()
         parameters = [declared(kind, self.names[name]) for name, kind in function.parameters]
         head = declared(function.result, unit.functions[function.name])
-        self.signature = f"static {head}({', '.join([*parameters, 'Int stack'])})"
+        kind = "static inline" if len(function) <= SMALL and not callees(function) else "static"
+        self.signature = f"{kind} {head}({', '.join([*parameters, 'Int stack'])})"
+
+    def text(self) -> str:
+        """C compilers do not inline a function into itself, so a small one gets a twin to call."""
+        text, name = "\n".join(self.lines()), self.unit.functions[self.function.name]
+        if self.function.name not in callees(self.function) or len(self.function) > SMALL:
+            return text
+        twin = text.replace(f"{name}(", f"{name}_twin(", 1).replace("static", "INLINED", 1)
+        return f"{twin}\n\n{text.replace(f'OR_LOSE({name}(', f'OR_LOSE({name}_twin(')}"
 
     def lines(self) -> Iterator[str]:
         yield f"{self.signature} {{"
@@ -182,12 +193,15 @@ class FunctionWriter:
             for at in range(0, len(names), 6):
                 some = ", ".join(f"{star}{name} = 0" for name in names[at : at + 6])
                 yield f"{c_type(kind).removesuffix(' *')} {some};"
+        if self.counted:
+            yield "Int first;"
         if self.collecting:
             yield "Int began = births, due = NEXT_COLLECTION;"
 
     def block(self, block: Block, counted: Counted | None) -> Iterator[str]:
         lines, bound = [], []
-        calls = any(map(callee_of, block.body))
+        callees_here = filter(None, map(callee_of, block.body))
+        calls = any(callees(self.unit.code[name]) for name in callees_here)  # and those call on
         if calls:
             lines.append('LOSE_IF(stack < 0, "calls go too deep");')
         if calls or (block.name in self.headers and not counted):
@@ -259,9 +273,11 @@ class FunctionWriter:
         if head in self.counted and tail not in self.counted[head].loop.blocks:
             way = "_start"
         steps = [*self.copies(tail, head), f"goto {self.labels[head]}{way};"]
-        if op == "jmp":
-            return "\n".join(steps)
-        return f"if ({sources[0]}) {{ {' '.join(steps)} }}"
+        if counted and head not in counted.loop.blocks:  # it pays for all its turns as it leaves
+            turns = f"({self.names[counted.counter]} - first) / {self.names[counted.step]}"
+            steps.insert(0, f"SPEND(1 {'+' if counted.adds else '-'} {turns});")
+        statement = f"{{ {' '.join(steps)} }}" if len(steps) > 1 else steps[0]
+        return statement if op == "jmp" else f"if ({sources[0]}) {statement}"
 
     def copies(self, tail: str, head: str) -> Iterator[str]:
         """The phis of a block act at once, so their copies need an order, and perhaps a spare."""
@@ -299,9 +315,10 @@ class FunctionWriter:
         low, high = (counter, limit) if counted.rises else (limit, counter)
         turns = f"(Unsigned){high} - {low}"
         yield f"if ({low} {'>=' if counted.gap else '>'} {high} || {turns} > {MOST_TURNS}) {slowly}"
-        yield f"if ({step} {'<=' if counted.adds == counted.rises else '>='} 0) {slowly}"
-        yield f"SPEND((long)({turns}) + 1);"
+        stride = f"{'' if counted.adds == counted.rises else '-'}(Unsigned){step}"
+        yield f"if ({stride} - 1 > {MOST_TURNS}) {slowly}"
+        yield f"first = {counter};"
         last = f"{limit} {'-' if counted.rises else '+'} {counted.gap}"
         checks = "\n".join(line for each in counted.early for line in tried(each))
-        yield "{\n" + indent(checks, "    ") + "\n}"
+        yield checks
         yield f"{{\n    Int last = {last}, {counter} = last;\n" + indent(checks, "    ") + "\n}"

@@ -63,7 +63,7 @@ class Source:
         guards = {"<items>": self.allowance.items, "<item>": self.allowance.item}
         variables["__builtins__"] = {**vars(builtins), **guards, "print": show}
         kinds = ast.FunctionDef | ast.Import | ast.ImportFrom
-        self.declarations = [each for each in self.body if isinstance(each, kinds)]
+        self.declarations: list[ast.stmt] = [each for each in self.body if isinstance(each, kinds)]
 
     def execute(self, body: list[ast.stmt]) -> None:
         exec(compile(ast.Module(body, []), self.file, "exec", dont_inherit=True), self.variables)

@@ -18,6 +18,7 @@ SMALLEST, LARGEST = -(2**63), 2**63 - 1
 ARENA = 2**29  # bytes for all the lists of one call, so no list is longer than this
 MOST_WORK = 2**47  # turns and calls, which is more than a day of them. Then the bet is lost
 ZERO = ""  # what a constant bound is counted from
+NEAR = 100  # a bound that is further than this from its register is seldom of use
 LANDMARKS = (SMALLEST, -1, 0, 1, ARENA, LARGEST)  # where widening stops
 
 Bounds: TypeAlias = Mapping[str, int]  # {"": 9, "n": -1} is two bounds: 9, and n - 1
@@ -59,7 +60,7 @@ class Range:
 
     def __repr__(self) -> str:
         def spelled(bounds: Bounds) -> str:
-            ends = {SMALLEST: "SMALLEST", LARGEST: "LARGEST"}
+            ends = {SMALLEST: "SMALLEST", ARENA: "ARENA", LARGEST: "LARGEST"}
             others = (f"{name}{k:+}".removesuffix("+0") for name, k in bounds.items() if name)
             return ", ".join([ends.get(bounds[ZERO], str(bounds[ZERO])), *others])
 
@@ -122,19 +123,18 @@ def arithmetic(op: str, a: Range, b: Range = ANY) -> Range | None:
 
 def is_safe(instruction: Instruction, operands: Sequence[Range]) -> bool:
     """Whether an instruction needs no check, given the range of each of its sources."""
-    match instruction.op, instruction.type, *operands:
-        case "load" | "store", _, length, index, *_:
-            return index.low >= 0 and excess(index, length) < 0
-        case "add" | "sub" | "mul" | "neg" | "abs" | "shl", "int", *_:
-            result = arithmetic(instruction.op, *operands)
-            return result is not None and result.low >= SMALLEST and result.high <= LARGEST
-        case "fdiv" | "mod", "int", a, b:
-            return a.low >= 0 and b.low > 0  # and then C rounds as Python does
-        case "shr", "int", _, count:
-            return count.low >= 0 and count.high < 64
-        case "sign", "int", step:
-            return step.low > 0
-    return False
+    op, is_int = instruction.op, instruction.type == "int"
+    if op in ("load", "store"):
+        length, index = operands[:2]
+        return index.low >= 0 and excess(index, length) < 0
+    if is_int and op in ("add", "sub", "mul", "neg", "abs", "shl"):
+        result = arithmetic(op, *operands)
+        return result is not None and result.low >= SMALLEST and result.high <= LARGEST
+    if is_int and op in ("fdiv", "mod"):
+        return operands[0].low >= 0 and operands[1].low > 0  # and then C rounds as Python does
+    if op == "shr":
+        return operands[1].low >= 0 and operands[1].high < 64
+    return op == "sign" and operands[0].low > 0
 
 
 def widened(old: Range, new: Range) -> Range:
@@ -244,19 +244,21 @@ class Ranges:
             return reduce(Range.__or__, ways).keeping(
                 lambda n, _: self.homes.get(n, ENTRY) in above
             )
-        match instruction.op, *self.operands(block, instruction):
-            case ("lit",) if SMALLEST <= instruction.argument <= LARGEST:
+        match instruction.op, self.operands(block, instruction):
+            case "lit", [] if SMALLEST <= instruction.argument <= LARGEST:
                 return between(instruction.argument, instruction.argument)
-            case "set", same:
+            case "set", [same]:
                 return same
-            case "new", *items:
+            case "new", items:
                 return between(len(items), ARENA)
-            case "fill", _, count:
+            case "fill", [_, count]:
                 return Range(count.lows, ANY_LENGTH.highs)
-            case "len", length:  # the list may grow later, so it is no lower bound of this number
+            case "len", [length]:  # the list may grow, so it is no lower bound of this number
                 return Range(length.keeping(lambda n, _: not self.is_growing(n)).lows, length.highs)
-            case op, *operands if instruction.operator and (found := arithmetic(op, *operands)):
-                return (found & self.average(block, instruction)).keeping(lambda _, k: abs(k) < 99)
+            case op, operands if instruction.operator and (found := arithmetic(op, *operands)):
+                return (found & self.average(block, instruction)).keeping(
+                    lambda _, k: abs(k) < NEAR
+                )
         return None
 
     def average(self, block: str, instruction: Instruction) -> Range:

@@ -95,13 +95,22 @@ def compare(chosen, systems, tiny):
             yield ours, [seconds / ours for seconds, _ in theirs]
 
 
+def gcd(a: int, b: int) -> int:
+    while b != 0:
+        a, b = b, a % b
+    return a
+
+
+def total(xs: list[int]) -> int:
+    result = 0
+    for x in xs:
+        result += x
+    return result
+
+
 def calls():
-    text = (
-        "def gcd(a: int, b: int) -> int:\n    while b != 0:\n        a, b = b, a % b\n    return a\n"
-        "def total(xs: list[int]) -> int:\n    s = 0\n    for x in xs:\n        s += x\n    return s"
-    )
-    ours, theirs = jit.load(text), {}
-    exec(text, theirs)
+    ours = {"gcd": jit.compiled(gcd), "total": jit.compiled(total)}
+    theirs = {"gcd": gcd, "total": total}
     cases = [("`gcd(12, 18)`", "gcd", (12, 18))]
     cases += [(f"the sum of {n:,} ints", "total", (list(range(n)),)) for n in (10, 100_000)]
     for title, name, arguments in cases:

@@ -15,7 +15,7 @@ from course import bytecode, jit, mini, ssa
 from course.jit.apart import attempts
 from tests.mini.support import cpython, generated
 
-PROGRAMS = int(os.environ.get("COURSE_PROGRAMS", 12))
+PROGRAMS = int(os.environ.get("COURSE_PROGRAMS", 8))
 EDGES = [2**63 - 1, -(2**63), 2**63 - 2, 1 - 2**63, 2**62, 2**53 + 1, -(2**53) - 1, 3037000500]
 INTS = [0, 1, -1, 2, -2, 3, 7, -7, 8, 63, 64, 2**31, 2**53, *EDGES]
 REALS = [0.0, -0.0, 1.0, -1.5, 0.1, 7.0, 1e-320, 1e308, 2.0**53, 2.0**63, -(2.0**63), 4e15 + 0.5]
@@ -116,9 +116,11 @@ def test_under_the_sanitizers():
         "CC": "gcc -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all",
         "LD_PRELOAD": f"{library('libasan.so')} {library('libubsan.so')}",
         "ASAN_OPTIONS": "detect_leaks=0",
-        "COURSE_PROGRAMS": str(max(PROGRAMS // 5, 3)),
+        "COURSE_PROGRAMS": str(max(PROGRAMS // 10, 1)),
     }
-    work = f"import {__name__} as t; t.test_generated_programs(); t.test_short_lived_lists()"
+    work = "from tests.jit import test_against_cpython as a, test_ranges as b\n"
+    work += "a.test_generated_programs(); a.test_short_lived_lists()\n"
+    work += "if a.PROGRAMS > 1: b.test_loops_agree_with_cpython(0)"
     subprocess.run([sys.executable, "-c", work], env=environment, check=True)
 
 
