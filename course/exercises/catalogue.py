@@ -23,6 +23,7 @@ LESSONS = (
     "peepholes",
     "dataflow",
     "loops",
+    "faster_python",
     "flat_trees",
     "fast_pictures",
     "tasks",

@@ -1,0 +1,197 @@
+"""Lesson 19: faster Python."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
+from typing import Any
+from unittest.mock import patch
+
+from course import jit, mini
+from course.bytecode import Instruction
+from course.errors import CourseError
+from course.exercises.checker import Exercise, Wrong
+from course.exercises.judges import attempt, prediction, report, require
+from course.jit import Range, instructions
+from course.jit.apart import attempts_apart
+from course.jit.ranges import ARENA, LARGEST, SMALLEST, between
+
+SOURCES = {"add": ("a", "b"), "sub": ("a", "b"), "mul": ("a", "b"), "neg": ("a",)}
+EXPRESSIONS = ["a + b", "a - b", "a * b", "-a"]
+# The first of these needs no checks, and the second is all for the package's emitter.
+EXPRESSIONS += ["-((a & 7) * (b & 7) + (a & 3) - (b & 15))", "[-(a * 0.5 + b - 0.25), 1.5][-2]"]
+PROGRAM = "a: int\nb: int\nwhich: int\n" + "".join(
+    f"if which == {at}:\n    print({each})\n" for at, each in enumerate(EXPRESSIONS)
+)
+SMALL = [5, -3, 0, 2**31]
+LARGE = [1, -1, 3037000499, 3037000500, 2**62, LARGEST, SMALLEST]
+
+
+def emit_plain(instruction: Instruction, checked: bool) -> str:
+    x, sources = instruction.destination, instruction.sources
+    symbols = {"add": "+", "sub": "-", "mul": "*"}
+    if instruction.type == "int" and instruction.op in symbols:
+        return f"{x} = {sources[0]} {symbols[instruction.op]} {sources[1]};"
+    if instruction.type == "int" and instruction.op == "neg":
+        return f"{x} = -{sources[0]};"
+    return jit.emit_instruction(instruction, checked)
+
+
+def emit_checked(instruction: Instruction, checked: bool) -> str:
+    op, x, sources = instruction.op, instruction.destination, instruction.sources
+    symbols = {"add": "+", "sub": "-", "mul": "*"}
+    if instruction.type == "int" and op == "neg":  # it is 0 - a
+        op, sources = "sub", ("0", *sources)
+    if instruction.type != "int" or op not in symbols:
+        return jit.emit_instruction(instruction, checked)
+    a, b = sources
+    if checked:
+        return f"LOSE_IF(__builtin_{op}_overflow({a}, {b}, &{x}), OVERFLOW);"
+    return f"{x} = {a} {symbols[op]} {b};"
+
+
+def own_c(function: Any, op: str, checked: bool) -> str:
+    """What an emitter gives for one of the four instructions, which it may not hand back."""
+    instruction = Instruction(op, "int", "x", SOURCES[op])
+    with patch.object(instructions, "row", wraps=instructions.row) as consulted:
+        text = attempt(function, instruction=instruction, checked=checked)
+    require(text, str, "a function that returns C, in a string")
+    if consulted.called:
+        raise Wrong(f"It hands '{instruction}' back to the package. Write that one yourself.")
+    return str(text)
+
+
+def judge_emitter(function: Any, values: Sequence[int], with_checks: bool) -> str:
+    for op in SOURCES:
+        own_c(function, op, checked=True)
+        if "LOSE_IF" in (text := own_c(function, op, checked=False)):
+            raise Wrong(report("When `checked` is false, it should leave the check out.", C=text))
+
+    def emit(instruction: Instruction, checked: bool) -> Any:
+        return attempt(function, instruction=instruction, checked=checked)
+
+    numbers = product(values, values, range(len(EXPRESSIONS)))
+    cases = [{"a": a, "b": b, "which": which} for a, b, which in numbers]
+    try:
+        outcomes = attempts_apart(jit.translate(jit.optimized(mini.parse(PROGRAM)), emit), cases)
+    except CourseError as error:
+        raise Wrong(f"With this emitter, {str(error)[:900]}") from None
+    for case, outcome in zip(cases, outcomes, strict=True):
+        expected = eval(expression := EXPRESSIONS[case["which"]], dict(case))
+        fits = isinstance(expected, float) or SMALLEST <= expected <= LARGEST
+        shown = {"program": expression, "a": case["a"], "b": case["b"], "expected": expected}
+        if outcome.fallback and fits:
+            raise Wrong(report("The C loses the bet, although the result fits.", **shown))
+        if not outcome.fallback and outcome.output != f"{expected}\n":
+            raise Wrong(report("The C gives a wrong answer.", **shown, actual=outcome))
+    ending = ", and loses the bet just where the result does not fit" * with_checks
+    return f"Its C is right in all {len(cases)} cases{ending}."
+
+
+def needs_no_check(instruction: Instruction, operands: Sequence[Range]) -> bool:
+    if instruction.op == "add" and instruction.type == "int":
+        a, b = operands
+        return a.low + b.low >= SMALLEST and a.high + b.high <= LARGEST
+    if instruction.op == "load":
+        length, index = operands
+        shared = index.highs.keys() & length.lows.keys()
+        return index.low >= 0 and any(index.highs[name] < length.lows[name] for name in shared)
+    return False
+
+
+def rule_cases() -> Iterator[tuple[Instruction, list[Range]]]:
+    ends = [SMALLEST, -(2**62) - 1, -(2**62), -1, 0, 1, 2**62 - 1, 2**62, LARGEST]
+    numbers = [between(low, high) for low in ends for high in ends if low <= high]
+    for pair in product(numbers, repeat=2):
+        yield Instruction("add", "int", "x", ("a", "b")), list(pair)
+    bounds: list[dict[str, int]] = [{}, *({name: k} for name in ("n", "xs") for k in (-1, 0, 1))]
+    for low, high, above, least, below in product(
+        (-1, 0, 1), (2, 3, 99), bounds, (0, 3), bounds[:4]
+    ):
+        length = Range({"": least, **below, "xs": 0}, {"": ARENA, "xs": 0})
+        index = Range({"": low, "i": 0}, {"": high, **above, "i": 0})
+        for kind in ("int", "real"):
+            yield Instruction("load", kind, "x", ("xs", "i")), [length, index]
+    for op, each in product(("sub", "mul", "fdiv", "mod", "shl"), numbers):
+        yield Instruction(op, "int", "x", ("a", "b")), [each, between(-1, 1)]
+    yield Instruction("div", "real", "x", ("a", "b")), [between(SMALLEST, LARGEST)] * 2
+    yield Instruction("neg", "int", "x", ("a",)), [between(SMALLEST, 0)]
+    yield Instruction("pop", "int", "x", ("xs",)), [between(0, ARENA)]
+    yield Instruction("store", "int", "", ("xs", "i", "a")), [between(0, 9)] * 3
+
+
+def judge_rule(function: Any) -> str:
+    for instruction, operands in (cases := list(rule_cases())):
+        says = attempt(function, instruction=instruction, operands=tuple(operands))
+        shown = {"given": instruction, "operands": operands}
+        if says and not jit.is_safe(instruction, operands):
+            raise Wrong(report("It removes a check that is needed.", **shown))
+        if not says and needs_no_check(instruction, operands):
+            raise Wrong(report("It keeps a check that cannot fail.", **shown))
+    return f"In all {len(cases):,} cases, it removes what it should, and no check that is needed."
+
+
+EXERCISES = [
+    Exercise(
+        "emit_plain",
+        partial(judge_emitter, values=SMALL, with_checks=False),
+        emit_plain,
+        [
+            "For `add int x a b`, return the string `x = a + b;`, with the instruction's own "
+            "names. Mind the semicolon.",
+            "The names are `instruction.destination` and `instruction.sources`. A `neg` has only "
+            "one source.",
+            "End with `return jit.emit_instruction(instruction, checked)`.",
+        ],
+        "A three-address instruction is already a statement of C, but for its spelling. That is "
+        "why the emitter is short: lowering and SSA have done the hard work.",
+        seconds=30,
+    ),
+    Exercise(
+        "emit_checked",
+        partial(judge_emitter, values=SMALL + LARGE, with_checks=True),
+        emit_checked,
+        [
+            "The built-in does the operation too, so its line takes the place of the plain one.",
+            "There is one more negative int than there are positive ones. Which int has no "
+            "negation?",
+            "`-a` is `0 - a`. And if `checked` is false, give the plain statement.",
+        ],
+        "The processor sets a flag when a result overflows, so each check is one jump that is "
+        "never taken. Testing afterwards, as in `x < a`, would not do: C may assume that a plain "
+        "`a + b` never overflows, and simplify such a test away.",
+        seconds=30,
+    ),
+    Exercise(
+        "safe_loads",
+        prediction(
+            [True, False, True, False],
+            "Only the test `i > 0` lifts the low bound, and nothing bounds `i` by `len(ys)`.",
+            "Write down the range of i in the loop, and then add to both its ends.",
+            {
+                (True, True, True, False): "What is `i - 1` in the first turn? Python counts that "
+                "from the end, and so it needs the check.",
+                (True, False, True, True): "What is known about the length of `ys`?",
+            },
+        ),
+        [True, False, True, False],
+        ["In the loop, `i` is from 0 to `len(xs) - 1`. What does `if i > 0` add to that?"],
+        "`i - 1` is from -1 to `len(xs) - 2`, and from 0 under the test. An index of -1 is no "
+        "error in Python, but it is the check that turns it into `len(xs) - 1`. The last load may "
+        "well be safe in every call, but the function alone does not show it.",
+    ),
+    Exercise(
+        "needs_no_check",
+        judge_rule,
+        needs_no_check,
+        [
+            "The least sum is that of the two lows, and the greatest that of the two highs. "
+            "Python's own ints do not overflow, so just add them.",
+            "If `index <= n + 2` and `n + 3 <= length`, the index is below the length, whatever "
+            "`n` is.",
+            "Look for a name that is in both `index.highs` and `length.lows`. The constant "
+            'bounds are there too, under the name "".',
+        ],
+        "The rule may say no whenever it likes, at the price of a check. It may say yes only with "
+        "a proof, since a wrong yes is a wrong answer or a crash.",
+    ),
+]
