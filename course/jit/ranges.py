@@ -213,7 +213,11 @@ class Ranges:
     def at(self, block: str, register: str) -> Range:
         """The range of a register where a block reads it."""
         known = self.tested[block].get(register) or self.written.get(register)
-        known = known or self.widest(register)
+        known, tested = known or self.widest(register), self.tested[block]
+        for name in sorted(known.lows.keys() & tested.keys()):  # a test of i says much of i - 1
+            known &= Range(tested[name].plus(known.lows[name], 0).lows, ANY.highs)
+        for name in sorted(known.highs.keys() & tested.keys()):
+            known &= Range(ANY.lows, tested[name].plus(0, known.highs[name]).highs)
         is_literal = register in self.definitions and self.definitions[register].op == "lit"
         if self.is_growing(register) or (self.types.get(register) == "int" and not is_literal):
             return Range({**known.lows, register: 0}, {**known.highs, register: 0})
