@@ -165,7 +165,7 @@ class Crossing:
         return None if entry.result == "void" else self.receive(frame[0], entry.result)
 
     def output(self) -> str:
-        if not (data := self.items_at(self.c.printed(), "int")[:]):
+        if not (address := self.c.printed()):
             return ""
         spell: dict[str, Callable[[int], object]] = {
             "i": int,
@@ -175,5 +175,5 @@ class Crossing:
             "q": lambda word: repr(self.strings[word]),
             "c": chr,
         }
-        pairs = struct.iter_unpack("qq", data)
+        pairs = struct.iter_unpack("qq", self.items_at(address, "int"))
         return "".join(str(spell[chr(letter)](word)) for letter, word in pairs)

@@ -85,7 +85,6 @@ def translate(
         "\n".join([*variables, *(f"{writer.signature};" for writer in writers)]),
         *(writer.text() for writer in writers),
         "const char *enter(int function, Word *frame) {\n"
-        "    if (!(output = new_list(0, sizeof(Word), false))) return lost;\n"
         "    switch (function) {\n" + indent("\n".join(cases), "    ") + "\n    }\n"
         "    return lost;\n}\n",
     ]

@@ -150,6 +150,7 @@ static void sweep(void) {
 COLD Int collect(Int began, List **roots, int count) {
     for (List *list = newest; list; list = list->older) if (list->birth < began) mark(list);
     while (count--) mark(roots[count]);
+    mark(output);
     sweep();
     return NEXT_COLLECTION;
 }
@@ -158,6 +159,7 @@ COLD Int collect(Int began, List **roots, int count) {
 // The letters are i, r, b and s for the types, q for a str in quotes, and c for a character.
 
 COLD bool put(char letter, Word word) {
+    if (!output) output = OR_LOSE(new_list(0, sizeof(Word), false));
     LOSE_IF(output->length > 8000000, "the output is too long to hold back");
     APPEND(Word, output, (Word){letter});
     APPEND(Word, output, word);

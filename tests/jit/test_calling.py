@@ -3,8 +3,10 @@
 import _thread
 import importlib.util
 import math
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -239,6 +241,12 @@ def test_it_links_for_other_systems(target, monkeypatch):
     extra = native.LIBC_FLAGS if "windows" in target else ["-lSystem"]
     flags = ["-target", target, *native.LIBRARY_FLAGS, *extra, *border.FLAGS]
     assert b"enter" in native.run_compiler(border.RUNTIME + text, flags)
+
+
+def test_the_examples_of_the_page_run(cell):
+    page = Path(__file__).parents[2] / "docs" / "jit.md"
+    examples = re.findall(r"(?s)```python\n(.*?)```", page.read_text("utf-8"))
+    assert len(list(map(cell, examples))) == 2
 
 
 def test_the_command(tmp_path, capsys):

@@ -16,7 +16,7 @@ def test_slips_are_refused():
         "emit_plain": [
             (jit.emit_instruction, "back to the package"),
             (mutant(plain, '{sources[1]};"', '{sources[1]}"'), "C compiler failed"),
-            (mutant(plain, '{x} = -{', '{x} = ~{'), "wrong answer"),
+            (mutant(plain, "{x} = -{", "{x} = ~{"), "wrong answer"),
         ],
         "emit_checked": [
             (plain, "wrong answer"),
