@@ -28,6 +28,7 @@ LESSONS = (
     "ssa_form",
     "ssa_passes",
     "registers",
+    "faster_python",
     "flat_trees",
     "fast_pictures",
     "tasks",
