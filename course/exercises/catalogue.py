@@ -29,6 +29,7 @@ LESSONS = (
     "ssa_passes",
     "registers",
     "faster_python",
+    "your_compiler",
     "flat_trees",
     "fast_pictures",
     "tasks",

@@ -1,0 +1,139 @@
+"""The check of a whole compiler. If it fails, swap stages to find the guilty one, and shrink."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from textwrap import indent
+
+from course import debug, mini
+from course.errors import CourseError, listed
+from course.exercises.checker import Wrong
+from course.exercises.yours.apart import Apart, build
+from course.exercises.yours.compiler import STAGES, Compiler
+from course.exercises.yours.trials import (
+    Failure,
+    NativeFailure,
+    Trial,
+    trials,
+    try_natively,
+    try_on_machine,
+)
+
+SHRINKING_SECONDS = 15
+
+
+def guilty_stages(stages: list[str], fails: Callable[[list[str]], bool]) -> list[str]:
+    """The first stage that fails alone. If none does, a few that fail together."""
+    for stage in stages:
+        if fails([stage]):
+            return [stage]
+    suspects = stages
+    for stage in reversed(stages):
+        others = [each for each in suspects if each != stage]
+        if fails(others):
+            suspects = others
+    return suspects
+
+
+def try_all(compiler: Compiler, apart: Apart) -> int:
+    """How many programs finish natively, unless there is a Failure."""
+    builders, built = ThreadPoolExecutor(2), []
+    try:
+        for trial in trials():
+            if translation := try_on_machine(compiler, trial):
+                built.append((translation, trial, builders.submit(build, translation)))
+        finished = 0
+        for translation, trial, building in built:
+            building.exception()  # waits. A complaint comes again when the C is run
+            finished += try_natively(translation, trial, apart)
+        return finished
+    finally:
+        builders.shutdown(cancel_futures=True)
+
+
+def again(failure: Failure, compiler: Compiler, trial: Trial, apart: Apart) -> Failure | None:
+    """Look for a failure with another compiler or program. C is built only if C showed it."""
+    try:
+        translation = try_on_machine(compiler, trial)
+        if translation and isinstance(failure, NativeFailure):
+            try_natively(translation, trial, apart)
+    except Failure as found:
+        return found
+    return None
+
+
+def first_guilty(compiler: Compiler, failure: Failure, apart: Apart) -> tuple[list[str], Failure]:
+    """The guilty stages, and how they fail. An earlier stage may fail on some other program."""
+    failures = {tuple(compiler.own): failure}
+
+    def fails(names: list[str]) -> bool:
+        if found := again(failure, compiler.only(names), failure.trial, apart):
+            failures[tuple(names)] = found
+        return found is not None
+
+    if fails([]):
+        raise Wrong(f"No stage of yours is to blame: the package's fail too.\n{failures[()]}")
+    guilty = guilty_stages(compiler.own, fails)
+    earlier = compiler.only(compiler.own[: compiler.own.index(guilty[-1])])
+    try:
+        if earlier.own:
+            try_all(earlier, apart)
+    except Failure as sooner:
+        return first_guilty(earlier, sooner, apart)
+    return guilty, failures[tuple(guilty)]
+
+
+def shrunken(compiler: Compiler, failure: Failure, apart: Apart) -> Failure:
+    """A failure on as small a program as can be found in the time."""
+    trial, deadline = failure.trial, time.monotonic() + SHRINKING_SECONDS
+    smallest = failure
+
+    def shows_fault(program: mini.Program) -> bool:
+        nonlocal smallest
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        inputs = {name: trial.inputs[name] for name in program.inputs}
+        smaller = replace(trial, text=str(program), inputs=inputs)
+        with suppress(CourseError):  # the cut has made it endless, or no Mini
+            found = again(failure, compiler, smaller, apart)
+            if found and not again(found, Compiler(), smaller, apart):
+                smallest = found
+        return smallest.trial is smaller
+
+    if trial.is_mini:
+        with suppress(TimeoutError):
+            debug.shrink(mini.LANGUAGE, mini.parse(trial.text), shows_fault)
+    return smallest
+
+
+def accusation(guilty: list[str], failure: Failure) -> str:
+    trial, lead = failure.trial, f"The first guilty stage is {guilty[0]}."
+    if len(guilty) > 1:
+        lead = f"The stages {listed(guilty)} fail together, although none fails alone here."
+    inputs = "".join(f", with {name} = {value}" for name, value in trial.inputs.items())
+    origin = f"One of the {trial.kind} programs caught it, and shrinks to this{inputs}:"
+    return "\n".join([lead, origin, "", indent(trial.text.strip(), "    "), "", str(failure)])
+
+
+def verdict(compiler: Compiler) -> str:
+    """What a compiler has been seen to do right. Raises Wrong, with the guilty stage."""
+    with Apart() as apart:
+        try:
+            finished = try_all(compiler, apart)
+        except Failure as failure:
+            guilty, found = first_guilty(compiler, failure, apart)
+            raise Wrong(accusation(guilty, shrunken(compiler.only(guilty), found, apart))) from None
+    count = sum(trial.is_mini for trial in trials())
+    natively = (
+        f"{finished} of them finished natively, with CPython's output. The other "
+        f"{count - finished} lost their bet, which proves nothing about their C."
+    )
+    agreeing = f"On the register machine, all {count} programs do as in CPython."
+    if finished < count / 2:
+        raise Wrong(f"Too little of its C ran to the end to judge it. {agreeing} {natively}")
+    return (
+        f"Tested, with {len(compiler.own)} of the {len(STAGES)} stages your own. "
+        f"It refuses {len(trials()) - count} ill-typed programs. {agreeing} {natively}"
+    )

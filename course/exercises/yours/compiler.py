@@ -1,0 +1,117 @@
+"""A whole compiler, as a record of its stages. Each is named for the exercise that writes it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
+from functools import partial
+from textwrap import fill
+from typing import Any, TypeAlias
+
+from course import bytecode, jit, mini, ssa
+from course.bytecode import Code, dominance, loops, registers, values
+from course.bytecode.dataflow import fixed_point
+from course.bytecode.jumps import lay_out_blocks, thread_jumps
+from course.bytecode.lowering import Lowering
+from course.bytecode.propagation import propagate_constants, propagate_copies, remove_dead_code
+from course.jit.emitter import Translation
+from course.mini import types
+from course.ssa import building, constants, leaving
+
+Stage: TypeAlias = Callable[..., Any]
+
+
+def unchanged(code: Code) -> Code:
+    return code
+
+
+@dataclass(frozen=True)
+class Compiler:
+    """The stages, in the order in which they first run. One that is not given is the package's."""
+
+    expression_type: Stage = types.infer
+    record_assignment: Stage = types.check_assignment
+    lower_expression: Stage = Lowering.expression
+    lower_and: Stage = Lowering.conjunction
+    lower_if: Stage = Lowering.conditional
+    lower_loop: Stage = Lowering.loop
+    early_pass: Stage = unchanged
+    find_dominators: Stage = dominance.dominators
+    frontiers: Stage = building.frontiers
+    phi_blocks: Stage = building.phi_blocks
+    sparse_constants: Stage = constants.find_constants
+    choose_invariants: Stage = loops.hoistable
+    find_leaders: Stage = values.find_leaders
+    worklist_solver: Stage = fixed_point
+    ssa_pass: Stage = unchanged
+    sequence: Stage = leaving.sequence
+    build_interference: Stage = registers.interference
+    colour_graph: Stage = registers.greedy_colours
+    needs_no_check: Stage = jit.is_safe
+    emit_checked: Stage = jit.emit_instruction
+
+    def parse(self, text: str) -> mini.Program:
+        """From text to a checked tree."""
+        return mini.parse(text, infer=self.expression_type, assignment=self.record_assignment)
+
+    def lower(self, text: str) -> Code:
+        """From text to naive bytecode."""
+        return bytecode.lower(
+            self.parse(text),
+            expression=self.lower_expression,
+            conjunction=self.lower_and,
+            conditional=self.lower_if,
+            loop=self.lower_loop,
+        )
+
+    def optimize(self, text: str) -> Code:
+        """From text to SSA form, in which the passes run to a fixed point."""
+        code = self.early_pass(self.lower(text))
+        code = ssa.build(code, self.find_dominators, self.frontiers, self.phi_blocks)
+        hoisting = {"dominators": self.find_dominators, "hoistable": self.choose_invariants}
+        passes = [
+            partial(ssa.propagate_sparsely, find=self.sparse_constants),
+            ssa.remove_needless_phis,
+            partial(loops.hoist_invariants, **hoisting),
+            partial(values.share_values, find=self.find_leaders),
+            partial(propagate_copies, solver=self.worklist_solver),
+            partial(remove_dead_code, solver=self.worklist_solver),
+            self.ssa_pass,
+        ]
+        return bytecode.optimize(code, passes)
+
+    def allocate(self, code: Code) -> Code:
+        """One back end: from SSA form to code for the register machine."""
+        code = registers.coalesce_copies(ssa.leave(code, self.sequence))
+        folding = partial(propagate_constants, solver=self.worklist_solver)
+        code = bytecode.optimize(code, [folding, thread_jumps, lay_out_blocks])
+        return registers.allocate_registers(
+            code, interference=self.build_interference, colour=self.colour_graph
+        )
+
+    def translate(self, code: Code) -> Translation:
+        """The other back end: from SSA form to C."""
+        return jit.translate(code, self.emit_checked, self.needs_no_check)
+
+    def run(
+        self, text: str, inputs: Mapping[str, Any] | None = None, seconds: float = 10
+    ) -> jit.Outcome:
+        """Compile a program and run it natively, in a process apart."""
+        code, emit, rule = self.optimize(text), self.emit_checked, self.needs_no_check
+        return jit.run(text, inputs, code=code, emit=emit, is_safe=rule, seconds=seconds)
+
+    @property
+    def own(self) -> list[str]:
+        """The names of the stages that are not the package's."""
+        return [each.name for each in fields(self) if getattr(self, each.name) is not each.default]
+
+    def only(self, names: Iterable[str]) -> "Compiler":
+        """A compiler with these stages of this one, and the package's for the rest."""
+        return Compiler(**{name: getattr(self, name) for name in names})
+
+    def __repr__(self) -> str:
+        others = [name for name in STAGES if name not in self.own]
+        groups = {"Your own": self.own, "The package's": others}
+        lines = (f"{whose}: {', '.join(names) or 'none'}" for whose, names in groups.items())
+        return "\n".join(fill(line, 88, subsequent_indent="    ") for line in lines)
+
+
+STAGES = [each.name for each in fields(Compiler)]

@@ -1,0 +1,55 @@
+"""The student's file: making it once, and reading it afresh each time."""
+
+import linecache
+import os
+from pathlib import Path
+from typing import Any
+
+from course import source
+from course.errors import CourseError, brief
+from course.exercises.catalogue import find
+from course.exercises.yours.compiler import STAGES, Compiler
+from course.guard import describe, no_exit
+
+OPEN = ("early_pass", "ssa_pass")  # no exercise writes these
+WRITTEN = [name for name in STAGES if name not in OPEN]
+
+
+def start(path: str | os.PathLike[str]) -> Path:
+    """Make a file in which every stage is the package's. A file that exists is left as it is."""
+    return _made(path, source.bundled("my_compiler.txt"))
+
+
+def start_solved(path: str | os.PathLike[str]) -> Path:
+    """The same, with the model solution of each stage pasted in."""
+    answers = (find(name).source + "\n" for name in WRITTEN)
+    return _made(path, "\n\n".join([source.bundled("my_compiler.txt"), *answers]))
+
+
+def _made(path: str | os.PathLike[str], text: str) -> Path:
+    if not (file := _file(path)).exists():
+        source.write_new(file, text.encode())
+    return file
+
+
+def _file(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise CourseError(f'expected a file name, such as "my_compiler.py", not {brief(path)}')
+    return Path(path).expanduser()
+
+
+def gather(path: str | os.PathLike[str]) -> Compiler:
+    """The compiler that a file holds now. `import` would remember what it held the first time."""
+    file = _file(path).absolute()
+    text, names = source.clean(source.read(file)), dict[str, Any](__name__=file.stem)
+    linecache.cache.pop(str(file), None)  # or a message might quote a line as it was
+    try:
+        with no_exit():
+            exec(compile(text, file, "exec", dont_inherit=True), names)
+    except Exception as error:
+        raise CourseError(f"{file.name} does not load: {describe(error)}") from None
+    stages = {name: names[name] for name in STAGES if name in names}
+    for name, stage in stages.items():
+        if not callable(stage):
+            raise CourseError(f"in {file.name}, {name} must be a function, not {brief(stage)}")
+    return Compiler(**stages)

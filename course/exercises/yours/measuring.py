@@ -1,0 +1,49 @@
+"""A compiler's counts and times, beside the package's and CPython's."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from course import bytecode, mini
+from course.exercises.lowering import cpython
+from course.exercises.yours.apart import Apart
+from course.exercises.yours.compiler import Compiler
+from course.exercises.yours.trials import SIZE
+from course.timing import best_time, duration
+from course.views.text import Html, table
+
+SIZES = {"sieve": 200_000, "queens": 8, "quicksort": 10_000, "matrix_product": 60}
+COLUMNS = ["instructions", "steps", "registers", "checks kept", "time"]
+SECONDS = 10
+
+
+def measure(compiler: Compiler, programs: Mapping[str, tuple[str, int]] | None = None) -> Html:
+    """A table of programs, each given as its text and the input `n` at which to time it.
+
+    The machine is slow, so its steps are counted with a small `n`.
+    """
+    if programs is None:
+        programs = {name: (mini.example_text(name), n) for name, n in SIZES.items()}
+    rows: list[list[object]] = []
+    with Apart() as apart:
+        for name, (text, n) in programs.items():
+            rows.append([name, "yours", *_figures(compiler, text, n, apart)])
+            rows.append(["", "the package's", *_figures(Compiler(), text, n, apart)])
+            seconds = best_time(partial(cpython, text, {"n": n}), repeats=1)
+            rows.append(["", "CPython", "", "", "", "", duration(seconds)])
+    return table(["program", "compiler", *COLUMNS], rows)
+
+
+def _figures(compiler: Compiler, text: str, n: int, apart: Apart) -> list[object]:
+    """A run that is wrong, or that does not finish natively, earns no figure."""
+    optimized = compiler.optimize(text)
+    code, translation = compiler.allocate(optimized), compiler.translate(optimized)
+    small = bytecode.run(code, SIZE)
+    steps = small.steps if small.output == cpython(text, SIZE) else "wrong output"
+    runs = [apart.run(translation, {"n": n}, SECONDS) for _ in range(3)]
+    time = duration(min(run.seconds for run in runs))
+    if runs[0].fallback:
+        time = "lost its bet"
+    elif runs[0].output != cpython(text, {"n": n}):
+        time = "wrong output"
+    registers = bytecode.statistics(code)["registers"]
+    return [len(code), steps, registers, translation.checks["kept"], time]

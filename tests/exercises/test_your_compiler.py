@@ -1,0 +1,254 @@
+"""A compiler gathered from a file: the model solutions pass, and each planted fault is named."""
+
+from dataclasses import replace
+from itertools import count
+
+import nbformat
+import pytest
+
+from course import CourseError, bytecode, jit, mini
+from course.classroom import lessons
+from course.exercises import check, solution
+from course.exercises.catalogue import find
+from course.exercises.yours import Compiler, blame, gather, measure, start, start_solved, trials
+from course.exercises.yours.compiler import STAGES
+from course.exercises.yours.gathering import WRITTEN
+from tests.mini.support import cpython
+
+MODEL = find("my_compiler").answer
+
+
+def planted(name, old, new):
+    """A model solution as it is pasted, with one mistake."""
+    text, names = find(name).source, dict(find(name).answer.__globals__)
+    assert old in text
+    exec(text.replace(old, new), names)
+    return names[name]
+
+
+def rewriting(change):
+    @bytecode.each_function
+    def rewrite(function):
+        return function.with_blocks(b.holding(map(change, b.instructions)) for b in function.blocks)
+
+    return rewrite
+
+
+sub_to_add = rewriting(lambda each: each._replace(op="add") if each.op == "sub" else each)
+FAULTS = {
+    "expression_type": planted("expression_type", "scope.type_of(yes) != scope.type_of(no)", "0"),
+    "record_assignment": planted("record_assignment", "table[target] != kind", "False"),
+    "lower_expression": planted("lower_expression", "in operands]", "in operands[::-1]]"),
+    "lower_and": planted("lower_and", "destination, False", "destination, True"),
+    "lower_if": planted("lower_if", 'out.emit("jmp", end)', "pass"),
+    "lower_loop": planted("lower_loop", "out.loops[-1][1]", "out.loops[-1][0]"),
+    "early_pass": sub_to_add,
+    "find_dominators": planted("find_dominators", "frozenset.intersection", "frozenset.union"),
+    "frontiers": planted("frontiers", "found[runner].add(join)", "found[runner] = {join}"),
+    "phi_blocks": planted("phi_blocks", "worklist.append(block)", "pass"),
+    "sparse_constants": planted("sparse_constants", "worklist += readers", "readers"),
+    "choose_invariants": planted("choose_invariants", "other.disturbs(instruction)", "False"),
+    "find_leaders": planted("find_leaders", "dict(tables[tree.parent[block]])", "tables['entry']"),
+    "worklist_solver": planted("worklist_solver", " or merged != facts[neighbour]", ""),
+    "ssa_pass": sub_to_add,
+    "sequence": lambda copies, spare: list(copies.items()),
+    "build_interference": planted("build_interference", "live.after", "live.before"),
+    "colour_graph": lambda graph: {node: at % 3 for at, node in enumerate(graph)},
+    "needs_no_check": planted("needs_no_check", "index.low >= 0 and ", ""),
+    "emit_checked": planted("emit_checked", "if checked:", 'if checked and op != "mul":'),
+}
+
+
+@pytest.fixture
+def unshrunken(monkeypatch):
+    monkeypatch.setattr(blame, "SHRINKING_SECONDS", 0)
+
+
+@pytest.fixture
+def few_programs(monkeypatch):
+    awkward = [each for each in trials.trials() if each.kind == "awkward"]
+    monkeypatch.setattr(blame, "trials", lambda: awkward)
+
+
+def test_the_solutions_work_when_pasted_as_they_are_shown(tmp_path):
+    file = start(tmp_path / "mine.py")
+    for name in WRITTEN:
+        assert find(name).source in solution(name).text
+        file.write_text(f"{file.read_text('utf-8')}\n\n{find(name).source}\n", "utf-8")
+    assert gather(file).own == gather(start_solved(tmp_path / "model.py")).own == WRITTEN
+    assert (result := check("my_compiler", file)), result
+    assert "18 of the 20 stages" in result.message
+    text = mini.example_text("queens")
+    assert gather(file).run(text, {"n": 6})[:2] == ("4\n", None)
+
+
+def test_the_file_has_the_imports_that_precede_each_stub(tmp_path):
+    exec(start(tmp_path / "mine.py").read_text("utf-8"), names := {})
+    for path in lessons.notebooks():
+        cells = nbformat.read(path, 4).cells
+        for at, cell in enumerate(cells):
+            if cell.metadata.get("exercise") in WRITTEN:
+                for near in cells[at - 2 : at]:
+                    if near.cell_type == "code" and all(
+                        line.startswith("from ") for line in near.source.splitlines()
+                    ):
+                        exec(near.source, imported := {})
+                        assert imported.keys() <= names.keys(), path
+
+
+def test_a_file_is_never_overwritten_and_is_read_afresh(tmp_path):
+    file = start(tmp_path / "mine.py")
+    assert gather(file) == Compiler()
+    assert all(f"#   {name}(" in file.read_text("utf-8") for name in STAGES)
+    assert "still the package's" in check("my_compiler", file).message
+    for number in (1, 2):
+        file.write_text(text := f"def sequence(): return {number}")
+        assert gather(start(file)).sequence() == gather(start_solved(file)).sequence() == number
+        assert file.read_text() == text
+    assert list(tmp_path.iterdir()) == [file]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("def lower_if(:", "line 1"),
+        ("\ncheck('lower_if', 1)", "line 2:\n    check("),
+        ("frontiers = {}", "frontiers must be a function"),
+        ("raise SystemExit", "does not load"),
+    ],
+)
+def test_a_bad_file_is_explained(tmp_path, text, words):
+    (file := tmp_path / "mine.py").write_text(text)
+    assert words in check("my_compiler", file).message
+
+
+def test_what_is_no_file_is_refused(tmp_path):
+    for bad in (3, ..., tmp_path, tmp_path / "missing.py"):
+        with pytest.raises(CourseError):
+            gather(bad)
+
+
+@pytest.mark.parametrize("name", STAGES)
+def test_a_fault_in_each_stage_is_named(name, unshrunken):
+    result = check("my_compiler", Compiler(**{name: FAULTS[name]}, **later_models(name)))
+    assert result.message.startswith(f"The first guilty stage is {name}."), result
+
+
+def later_models(name):
+    """Right stages that come after it. Earlier ones would each time cost a whole second check."""
+    return {
+        each: getattr(MODEL, each) for each in MODEL.own if each in STAGES[STAGES.index(name) + 1 :]
+    }
+
+
+def test_the_first_of_two_is_named_although_the_second_fails_on_a_shorter_program(unshrunken):
+    faults = {name: FAULTS[name] for name in ("lower_loop", "colour_graph")}
+    assert "stage is lower_loop." in check("my_compiler", replace(MODEL, **faults)).message
+
+
+def test_the_shrunken_program_is_small_and_shows_the_fault():
+    compiler = Compiler(lower_if=FAULTS["lower_if"])
+    text = check("my_compiler", compiler).message.split("\n\n")[1]
+    assert len(text.splitlines()) <= 5
+    text = str(mini.parse(text))
+    assert compiler.run(text).output != cpython(text, {})[0] == Compiler().run(text).output
+
+
+def test_two_stages_that_fail_only_together_are_both_named(unshrunken, few_programs):
+    def swap(each):
+        return each._replace(op="gt", sources=each.sources[::-1]) if each.op == "lt" else each
+
+    def emit(each, checked):
+        is_counter = each.op == "gt" and each.sources[1].startswith("i_")
+        return jit.emit_instruction(each._replace(op="ge") if is_counter else each, checked)
+
+    compiler = Compiler(ssa_pass=rewriting(swap), sequence=lambda *a: MODEL.sequence(*a))
+    result = check("my_compiler", replace(compiler, emit_checked=emit))
+    assert "ssa_pass and emit_checked fail together" in result.message
+
+
+@pytest.mark.parametrize(
+    ("c", "words"),
+    [
+        ("__builtin_trap();", "the C crashed"),
+        ("for (volatile int k = 0;;) k = 1;", "the C was stopped"),
+        ("this is no C", "the C compiler failed"),
+    ],
+)
+def test_bad_c_is_blamed_and_harms_nothing(c, words, unshrunken, few_programs):
+    result = check("my_compiler", Compiler(emit_checked=lambda instruction, checked: c))
+    assert "stage is emit_checked" in result.message
+    assert words in result.message
+
+
+def test_a_stage_that_never_ends_or_is_a_stub_is_blamed(monkeypatch, unshrunken):
+    def stub(graph):
+        raise NotImplementedError
+
+    monkeypatch.setattr(trials, "COMPILING_SECONDS", 1)
+    for stage, words in (lambda graph: any(n < 0 for n in count()), "endless"), (stub, "NotImpl"):
+        message = check("my_compiler", Compiler(colour_graph=stage)).message
+        assert "stage is colour_graph" in message
+        assert words in message
+
+
+def test_c_that_always_falls_back_proves_nothing(few_programs):
+    result = check("my_compiler", Compiler(emit_checked=lambda *_: "LOSE_IF(true, OVERFLOW);"))
+    assert not result
+    assert "0 of them finished natively" in result.message
+
+
+POOR = Compiler(
+    phi_blocks=lambda frontiers, writers: set().union(*frontiers.values()),
+    choose_invariants=lambda body, live, safe: [],
+    find_leaders=lambda blocks, tree: {
+        e.destination: e.destination for b in blocks.values() for e in b
+    },
+    colour_graph=lambda graph: {node: at for at, node in enumerate(graph)},
+    needs_no_check=lambda instruction, operands: False,
+)
+
+
+def test_poor_stages_are_not_wrong():
+    assert (result := check("my_compiler", POOR)), result
+
+
+def test_the_table_counts_what_the_machine_does_and_times_only_right_native_runs():
+    def rows(compiler, text):
+        lines = repr(measure(compiler, {"it": (text, 40)})).splitlines()
+        return [line.split(" | ")[2:] for line in lines[1:]]
+
+    sieve = mini.example_text("sieve")
+    yours, ours, python = rows(POOR, sieve)
+    assert int(yours[1]) == bytecode.run(POOR.allocate(POOR.optimize(sieve)), {"n": 6}).steps
+    assert all(int(mine) > int(other) for mine, other in zip(yours[1:4], ours[1:4], strict=True))
+    assert all(row[-1].endswith("s") for row in (yours, ours, python))
+    yours, ours, _ = rows(Compiler(emit_checked=FAULTS["emit_checked"]), "n: int\nprint(n * 2**60)")
+    assert (yours[-1], ours[-1]) == ("wrong output", "lost its bet")
+
+
+def from_the_front(stages, fails):
+    def smallest(suspects):
+        fewer = ([each for each in suspects if each != one] for one in suspects)
+        return next((smallest(rest) for rest in fewer if fails(rest)), suspects)
+
+    return next(([each] for each in stages if fails([each])), smallest(stages))
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "words"),
+    [
+        ("guilty_stages", from_the_front, "right: "),
+        ("guilty_stages", lambda stages, fails: stages, "first stage that fails alone"),
+        ("guilty_stages", lambda stages, fails: [s for s in stages if fails([s])], "together"),
+        ("guilty_stages", planted("guilty_stages", "suspects = others", "pass"), "accuses"),
+        ("remainder_trap", "def f(a: int):\n    print(a % -3)\nf(4)", "right: "),
+        ("remainder_trap", "print(-7 % 2)", "worked it out"),
+        ("remainder_trap", "xs = [7]\nprint(xs[0] % 2)", "agree"),
+        ("remainder_trap", "xs = [-7]\nprint(xs[0] % 2, xs[0] * 2**62)", "loses its bet"),
+        ("remainder_trap", "n: int\nprint(n % 2)", "no inputs"),
+        ("which_are_wrong", [True] * 4, "Slow code"),
+    ],
+)
+def test_the_smaller_exercises(name, answer, words):
+    assert words in repr(check(name, answer))
