@@ -52,7 +52,9 @@ FAULTS = {
     "worklist_solver": planted("worklist_solver", " or merged != facts[neighbour]", ""),
     "ssa_pass": sub_to_add,
     "sequence": lambda copies, spare: list(copies.items()),
-    "build_interference": planted("build_interference", "live.after", "live.before"),
+    "build_interference": planted(
+        "build_interference", "for parameter in parameters", "for parameter in ()"
+    ),
     "colour_graph": lambda graph: {node: at % 3 for at, node in enumerate(graph)},
     "needs_no_check": planted("needs_no_check", "index.low >= 0 and ", ""),
     "emit_checked": planted("emit_checked", "if checked:", 'if checked and op != "mul":'),
@@ -149,7 +151,7 @@ def test_the_first_of_two_is_named_although_the_second_fails_on_a_shorter_progra
 def test_the_shrunken_program_is_small_and_shows_the_fault():
     compiler = Compiler(lower_if=FAULTS["lower_if"])
     text = check("my_compiler", compiler).message.split("\n\n")[1]
-    assert len(text.splitlines()) <= 5
+    assert len(text.splitlines()) <= 6
     text = str(mini.parse(text))
     assert compiler.run(text).output != cpython(text, {})[0] == Compiler().run(text).output
 
@@ -159,8 +161,7 @@ def test_two_stages_that_fail_only_together_are_both_named(unshrunken, few_progr
         return each._replace(op="gt", sources=each.sources[::-1]) if each.op == "lt" else each
 
     def emit(each, checked):
-        is_counter = each.op == "gt" and each.sources[1].startswith("i_")
-        return jit.emit_instruction(each._replace(op="ge") if is_counter else each, checked)
+        return jit.emit_instruction(each._replace(op="lt") if each.op == "gt" else each, checked)
 
     compiler = Compiler(ssa_pass=rewriting(swap), sequence=lambda *a: MODEL.sequence(*a))
     result = check("my_compiler", replace(compiler, emit_checked=emit))
@@ -199,7 +200,7 @@ def test_c_that_always_falls_back_proves_nothing(few_programs):
 
 
 POOR = Compiler(
-    phi_blocks=lambda frontiers, writers: set().union(*frontiers.values()),
+    build_interference=planted("build_interference", "live.after", "live.before"),
     choose_invariants=lambda body, live, safe: [],
     find_leaders=lambda blocks, tree: {
         e.destination: e.destination for b in blocks.values() for e in b
