@@ -67,7 +67,7 @@ class Compiler:
         code = self.early_pass(self.lower(text))
         code = ssa.build(code, self.find_dominators, self.frontiers, self.phi_blocks)
         hoisting = {"dominators": self.find_dominators, "hoistable": self.choose_invariants}
-        passes = [
+        passes: list[Stage] = [
             partial(ssa.propagate_sparsely, find=self.sparse_constants),
             ssa.remove_needless_phis,
             partial(loops.hoist_invariants, **hoisting),

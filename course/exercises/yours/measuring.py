@@ -1,13 +1,12 @@
 """A compiler's counts and times, beside the package's and CPython's."""
 
 from collections.abc import Mapping
-from functools import partial
+from dataclasses import replace
 
 from course import bytecode, mini
-from course.exercises.lowering import cpython
 from course.exercises.yours.apart import Apart
 from course.exercises.yours.compiler import Compiler
-from course.exercises.yours.trials import SIZE
+from course.exercises.yours.trials import SIZE, Trial
 from course.timing import best_time, duration
 from course.views.text import Html, table
 
@@ -26,24 +25,28 @@ def measure(compiler: Compiler, programs: Mapping[str, tuple[str, int]] | None =
     rows: list[list[object]] = []
     with Apart() as apart:
         for name, (text, n) in programs.items():
-            rows.append([name, "yours", *_figures(compiler, text, n, apart)])
-            rows.append(["", "the package's", *_figures(Compiler(), text, n, apart)])
-            seconds = best_time(partial(cpython, text, {"n": n}), repeats=1)
-            rows.append(["", "CPython", "", "", "", "", duration(seconds)])
+            trial = Trial("benchmark", text, {"n": n})
+            rows.append([name, "yours", *_figures(compiler, trial, apart)])
+            rows.append(["", "the package's", *_figures(Compiler(), trial, apart)])
+            rows.append(["", "CPython", "", "", "", "", _time_in_cpython(trial)])
     return table(["program", "compiler", *COLUMNS], rows)
 
 
-def _figures(compiler: Compiler, text: str, n: int, apart: Apart) -> list[object]:
+def _time_in_cpython(trial: Trial) -> str:
+    return duration(best_time(lambda: replace(trial).expected, repeats=1))  # a copy has no cache
+
+
+def _figures(compiler: Compiler, trial: Trial, apart: Apart) -> list[object]:
     """A run that is wrong, or that does not finish natively, earns no figure."""
-    optimized = compiler.optimize(text)
+    optimized = compiler.optimize(trial.text)
     code, translation = compiler.allocate(optimized), compiler.translate(optimized)
     small = bytecode.run(code, SIZE)
-    steps = small.steps if small.output == cpython(text, SIZE) else "wrong output"
-    runs = [apart.run(translation, {"n": n}, SECONDS) for _ in range(3)]
+    steps = small.steps if small.output == replace(trial, inputs=SIZE).expected else "wrong output"
+    runs = [apart.run(translation, trial.inputs, SECONDS) for _ in range(3)]
     time = duration(min(run.seconds for run in runs))
     if runs[0].fallback:
         time = "lost its bet"
-    elif runs[0].output != cpython(text, {"n": n}):
+    elif runs[0].output != trial.expected:
         time = "wrong output"
     registers = bytecode.statistics(code)["registers"]
     return [len(code), steps, registers, translation.checks["kept"], time]

@@ -78,7 +78,8 @@ class Trial:
     @cached_property
     def expected(self) -> str:
         """What CPython prints, and then the name of its exception, if there is one."""
-        return cpython(self.text, dict(self.inputs))
+        # The text itself, since the printed tree has been through our own reader.
+        return cpython(self.text, dict(self.inputs))  # type: ignore[arg-type]
 
 
 @cache
@@ -138,7 +139,8 @@ def try_on_machine(compiler: Compiler, trial: Trial) -> Translation | None:
     except mini.RunError as error:
         actual, ending = error.output + error.kind, f" It fails: {error}"
     except mini.RunLimit as error:
-        raise Failure(trial, f"On the register machine it does not end: {error}") from None
+        where = str(error).partition(";")[0]  # the rest is advice for a caller of `run`
+        raise Failure(trial, f"On the register machine it does not end: {where}.") from None
     if actual != trial.expected:
         message = f"On the register machine it differs from CPython.{ending}"
         raise Failure(trial, difference(message, trial.expected, actual))
