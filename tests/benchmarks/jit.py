@@ -71,10 +71,10 @@ def timed(system, folder, name, size):
     return json.loads(subprocess.check_output(command, cwd=where, env=environment))
 
 
-def first_result(text):
+def first_result(text, size):
     """The seconds from a text that the cache has never seen to its result, by the clock."""
     began = time.perf_counter()
-    jit.load(f"{text}\ndef f{uuid.uuid4().hex}():\n    pass\n")["main"](1)
+    jit.load(f"{text}\ndef f{uuid.uuid4().hex}():\n    pass\n")["main"](size)
     return time.perf_counter() - began
 
 
@@ -128,11 +128,11 @@ def main(tiny):
         return f"**Geometric mean, {title}**", "", *columns, "", ""
 
     for group, chosen in groups.items():
-        for name, text, _ in chosen:
+        for name, text, sizes in chosen:
             ours, ratios = next(results)
             checks = jit.load(text).translation.checks
             counts = " / ".join(str(checks[fate]) for fate in ("removed", "moved", "kept"))
-            build = duration(median(first_result(text) for _ in range(1 if tiny else 3)))
+            build = duration(median(first_result(text, sizes[1]) for _ in range(1 if tiny else 3)))
             rows.append((name, duration(ours), *(f"{r:.2f}" for r in ratios), counts, build))
             everything.append(ratios)
         rows.append(means(group, everything[-len(chosen) :]))
