@@ -28,6 +28,8 @@ LESSONS = (
     "ssa_form",
     "ssa_passes",
     "registers",
+    "faster_python",
+    "your_compiler",
     "flat_trees",
     "fast_pictures",
     "tasks",
