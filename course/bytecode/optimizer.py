@@ -7,14 +7,11 @@ from course import debug, pipeline
 from course.bytecode.code import MAIN, Code
 from course.bytecode.graph import listing_graph
 from course.bytecode.inlining import count_calls
-from course.bytecode.machine import input_types, run
+from course.bytecode.judging import TRIALS, judge
 from course.bytecode.parser import parse
 from course.bytecode.passes import LAST_PASSES, PASSES
 from course.bytecode.verifier import verify
 from course.language import Language, Pass
-from course.mini.testing.trials import Trials
-
-TRIALS: Trials[Code] = Trials("bytecode", verify, input_types, run, steps=400_000, quick=2_000)
 
 
 def optimize(code: Code, passes: Iterable[Pass[Code]] = (*PASSES, *LAST_PASSES)) -> Code:
@@ -30,7 +27,7 @@ def trace(
 
 
 def find_fault(code: Code, passes: Iterable[Pass[Code]]) -> debug.Fault[Code] | None:
-    """The first step that goes wrong, on shrunken code; None if every step passes its tests."""
+    """The first step that goes wrong, on shrunken code; None if the judge accepts them all."""
     return debug.find_fault(LANGUAGE, code, passes)
 
 
@@ -83,7 +80,7 @@ LANGUAGE = Language(
     statistics=statistics,
     passes=PASSES,
     listings={},
-    judge=TRIALS.judge,
+    judge=judge,
     smaller=smaller,
     last_passes=LAST_PASSES,
 )

@@ -6,15 +6,28 @@ from functools import lru_cache
 from typing import Any
 
 from course import bytecode, mini
-from course.bytecode.optimizer import TRIALS
+from course.bytecode.judging import judge, judge_trees
 from course.exercises.checker import Wrong
 from course.exercises.judges import breaks, require
-from course.language import Language, P, Pass
-from course.mini.testing.judge import search
+from course.language import Judgement, Language, P, Pass
+from course.mini.testing.trials import OUTLASTS
 
-# A trap may be set for a single input, or make a loop endless. The usual judges miss both.
-MINI = replace(mini.LANGUAGE, judge=lru_cache(maxsize=1)(search))
-BYTECODE = replace(bytecode.LANGUAGE, judge=lru_cache(maxsize=1)(TRIALS.search))
+GUESSES = 1_000  # a trap may be set for a single input, and many turns into a loop
+
+
+def for_traps(language: Language[P], judge: Callable[..., Judgement]) -> Language[P]:
+    """The pass is known to be wrong. So try harder, and count a run that no longer ends."""
+
+    @lru_cache(maxsize=1)
+    def eager(before: P, after: P) -> Judgement:
+        judgement = judge(before, after, GUESSES)
+        return replace(judgement, status="refuted") if OUTLASTS in judgement.detail else judgement
+
+    return replace(language, judge=eager)
+
+
+MINI = for_traps(mini.LANGUAGE, judge_trees)
+BYTECODE = for_traps(bytecode.LANGUAGE, judge)
 FROM_MINI = replace(BYTECODE, parse=lambda text: bytecode.lower(mini.parse(text)))
 
 

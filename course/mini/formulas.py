@@ -35,7 +35,7 @@ def encode(term: Term, holes: Mapping[str, Any]) -> Formula:
     """The formula for a well-typed expression."""
     match term.op, [encode(arg, holes) for arg in term.args]:
         case "literal", _:
-            return Formula(_constant(term.value))
+            return Formula(constant(term.value))
         case "hole", _:
             return Formula(holes[term.value])
         case "and", [left, right]:
@@ -47,12 +47,13 @@ def encode(term: Term, holes: Mapping[str, Any]) -> Formula:
         case "chain", _:
             return encode(reduce(lambda a, b: Term("and", (a, b)), links(term)), holes)
         case op, operands:
-            result = _operate(op, [operand.value for operand in operands])
+            result = operate(op, [operand.value for operand in operands])
             return Formula(result.value, _first(*(each.failure for each in [*operands, result])))
     raise AssertionError(term)
 
 
-def _operate(op: str, operands: list[Any]) -> Formula:
+def operate(op: str, operands: list[Any]) -> Formula:
+    """One of Mini's operators, on Z3's values."""
     match op, operands:
         case "not", [a]:
             return Formula(z3.Not(a))
@@ -126,7 +127,7 @@ def _as_float(a: Any) -> Formula:
     if z3.is_fp(a):
         return Formula(a)
     if (known := _small_int(a)) is not None:
-        return Formula(_constant(float(known)))
+        return Formula(constant(float(known)))
     return Formula(_unknown("float", "float", a), _when(z3.Abs(a) >= TOO_LARGE, OVERFLOW))
 
 
@@ -166,7 +167,10 @@ def _first(*failures: Any) -> Any:
     return z3.simplify(reduce(lambda a, b: z3.If(a != NO_FAILURE, a, b), failures))
 
 
-def _constant(value: Value) -> Any:
+def constant(value: Value) -> Any:
+    """One of Python's values as Z3's. Each str has a number of its own."""
+    if isinstance(value, str):
+        return z3.IntVal(str(Decimal(int.from_bytes(b"'" + value.encode(errors="surrogatepass")))))
     if isinstance(value, float):  # by its bits, so that no decimal is rounded on the way
         bits = int.from_bytes(struct.pack(">d", value))
         return z3.simplify(z3.fpBVToFP(z3.BitVecVal(bits, 64), DOUBLE))
@@ -185,6 +189,14 @@ def decode(value: Any, kind: Type) -> Value:
     return float(struct.unpack(">d", bits.to_bytes(8))[0])
 
 
+def check(solver: Any) -> Any:
+    """The solver's answer. Z3 takes an interrupt for itself and only gives up, so pass that on."""
+    answer = solver.check()
+    if answer == z3.unknown and "keyboard" in solver.reason_unknown():
+        raise KeyboardInterrupt
+    return answer
+
+
 def find_difference(
     before: Term, after: Term, types: Mapping[str, Type], seconds: float
 ) -> tuple[str, dict[str, Value]]:
@@ -196,9 +208,7 @@ def find_difference(
     solver = z3.Solver()
     solver.set(timeout=max(1, int(seconds * 1000)))
     solver.add(z3.Not(z3.And(old.failure == new.failure, z3.Or(old.failure != NO_FAILURE, same))))
-    if (answer := solver.check()) != z3.sat:
-        if answer == z3.unknown and "keyboard" in solver.reason_unknown():
-            raise KeyboardInterrupt  # Z3 takes the interrupt for itself, and only gives up
+    if (answer := check(solver)) != z3.sat:
         return str(answer), {}
     model = solver.model()
     found = {name: model.eval(term, model_completion=True) for name, term in holes.items()}

@@ -1,5 +1,7 @@
 """From a program to its language."""
 
+from dataclasses import replace
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -16,10 +18,16 @@ def program_of(value: object) -> object:
     return value.system if isinstance(value, Puzzle) else value
 
 
+@cache
+def with_prover(mini: Language[Any]) -> Language[Any]:
+    """Mini's own judge can only test, since the prover works on the bytecode that is made of it."""
+    return replace(mini, judge=import_module("course.bytecode.judging").judge_trees)
+
+
 def language_of(value: object) -> Language[Any]:
     for module in MODULES:
         language: Language[Any] = import_module(module).LANGUAGE
         if isinstance(program_of(value), language.program_type):
-            return language
+            return with_prover(language) if module == "course.mini" else language
     advice = "; parse it first" if isinstance(value, str) else ""
     raise CourseError(f"expected a program, not a {type(value).__name__}{advice}")

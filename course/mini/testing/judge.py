@@ -6,7 +6,7 @@ from course.mini.interpreter import run
 from course.mini.syntax import Program, require_program
 from course.mini.testing.trials import Trials
 
-_TRIALS: Trials[Program] = Trials(
+TRIALS: Trials[Program] = Trials(
     "Mini",
     verify,
     inputs_of=lambda program: program.inputs,
@@ -19,12 +19,7 @@ def judge(before: Program, after: Program) -> Judgement:
     """Run both on awkward inputs, and compare what they print and how they end. It never proves."""
     require_program(before)
     require_program(after)
-    judgement = _TRIALS.judge(before, after)
+    judgement = TRIALS.judge(before, after)
     if judgement.status == "tested" and not before.inputs:
         return Judgement("tested", "on its one run, as it has no inputs")
     return judgement
-
-
-def search(before: Program, after: Program) -> Judgement:
-    """Look harder for a difference than `judge` does: see `Trials.search`."""
-    return _TRIALS.search(before, after)

@@ -4,19 +4,19 @@ import os
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
-from course.errors import CourseError, plural
+from course.errors import CourseError, brief, plural
 from course.language import Judgement
 from course.mini.runtime import Run, RunError, RunLimit, Stuck
 from course.mini.syntax import Type, Value
-from course.mini.testing.samples import awkward_values, show_all, values_near
+from course.mini.testing.samples import awkward_values, show_all
 
 P = TypeVar("P", bound=Hashable)
 
 TRIALS = 40  # choices of inputs
-NEAR_TRIALS = 1_000  # more of them, in a search
 SECONDS = 2.0  # for all the runs of one program. Only steps on huge integers take so long
+OUTLASTS = "only the result does not end"
 
 Inputs: TypeAlias = Mapping[str, Value]
 Declared: TypeAlias = tuple[tuple[str, Type], ...]
@@ -25,6 +25,22 @@ Declared: TypeAlias = tuple[tuple[str, Type], ...]
 class Outcome(NamedTuple):
     output: str
     ending: str  # "ends", "fails with ...", "goes on", or for bytecode "is stuck ..."
+    left: tuple[tuple[str, str], ...] = ()  # what else there is to see: a name and a text for each
+    limit: str = ""  # that cut it short, if it goes on
+
+
+class Finding(NamedTuple):
+    """What some runs have shown."""
+
+    objection: Judgement | None
+    runs: Sequence[Inputs] = ()  # the one that the objection is about, or else those that ended
+    limit: str = ""  # that cut the last of the others short
+
+    @property
+    def judgement(self) -> Judgement:
+        if self.objection or self.runs:
+            return self.objection or Judgement("tested", f"on {plural(len(self.runs), 'input')}")
+        return Judgement("not decided", f"no run ends: {self.limit}")
 
 
 class Trials(Generic[P]):
@@ -50,33 +66,10 @@ class Trials(Generic[P]):
 
     def judge(self, before: P, after: P) -> Judgement:
         """Compare what the two print, and how they end."""
-        if objection := self._objection(before, after):
-            return objection
-        if self.quick:
-            judgement = self.compare(before, after, self.quick)
-            if judgement.status != "not decided":
-                return judgement
-        trials = _trials(tuple(self.inputs_of(before).items()))
-        return self.compare(before, after, self.steps // len(trials))
+        return self.objection(before, after) or self.test(before, after).judgement
 
-    def search(self, before: P, after: P) -> Judgement:
-        """Judge a pass that is known to be wrong, on a program that is meant to show it.
-
-        This also tries inputs near the program's own numbers. And a run that used to end, but now
-        outlasts the steps of all the runs together, counts as a difference.
-        """
-        if objection := self._objection(before, after):
-            return objection
-        declared = self.inputs_of(before)
-        awkward = _trials(tuple(declared.items()))
-        near = awkward_values(declared, NEAR_TRIALS, values_near(repr(before)))
-        groups = awkward, [inputs for inputs in near if inputs not in awkward]
-        trials = [(inputs, self.steps // len(group)) for group in groups for inputs in group]
-        olds, news = self.observe(before, trials), self.observe(after, trials)
-        runs = zip((inputs for inputs, _ in trials), olds, news, strict=True)
-        return self._weigh(after, runs, self.steps // len(awkward), self.steps, "refuted")
-
-    def _objection(self, before: P, after: P) -> Judgement | None:
+    def objection(self, before: P, after: P) -> Judgement | None:
+        """What can be said against two programs without running them."""
         if problem := self.mistake_in(before):
             return Judgement("not decided", f"the first program is {problem}")
         if problem := self.mistake_in(after):
@@ -92,52 +85,69 @@ class Trials(Generic[P]):
             return f"not valid {self.language}: {mistake}"
         return None
 
+    def test(self, before: P, after: P) -> Finding:
+        """Run two valid programs on awkward inputs."""
+        if self.quick and (finding := self._test(before, after, self.quick)).runs:
+            return finding
+        trials = _trials(tuple(self.inputs_of(before).items()))
+        return self._test(before, after, self.steps // len(trials))
+
     def compare(self, before: P, after: P, steps: int) -> Judgement:
         """Judge two valid programs, with this many steps for each run."""
+        return self._test(before, after, steps).judgement
+
+    def _test(self, before: P, after: P, steps: int) -> Finding:
         declared = tuple(self.inputs_of(before).items())
         olds, news = self.outcomes(before, declared, steps), self.outcomes(after, declared, steps)
-        runs = zip(_trials(declared), olds, news, strict=True)
-        return self._weigh(after, runs, steps, 2 * steps, "not decided")
+        return self._weigh(after, zip(_trials(declared), olds, news, strict=True), steps)
+
+    def test_on(self, before: P, after: P, trials: Sequence[Inputs]) -> Finding:
+        """Run two valid programs on these inputs."""
+        steps = self.steps // max(len(trials), 1)
+        olds, news = self.observe(before, trials, steps), self.observe(after, trials, steps)
+        return self._weigh(after, zip(trials, olds, news, strict=True), steps)
 
     def _weigh(
-        self,
-        after: P,
-        runs: Iterable[tuple[Inputs, Outcome, Outcome]],
-        steps: int,
-        more_steps: int,
-        if_endless: Literal["refuted", "not decided"],
-    ) -> Judgement:
-        finished = 0
+        self, after: P, runs: Iterable[tuple[Inputs, Outcome, Outcome]], steps: int
+    ) -> Finding:
+        ended, limit = list[Inputs](), ""
         for inputs, old, new in runs:
-            where = f"with {show_all(inputs)}, " if inputs else ""
+            old_ends, where = old.ending != "goes on", self.where(after, inputs)
             if old.ending.startswith("is stuck"):
-                return Judgement("not decided", f"{where}the first program {old.ending}")
-            old_ends = old.ending != "goes on"
+                detail = f"{where}the first program {old.ending}"
+                return Finding(Judgement("not decided", detail), [inputs])
             if old_ends and new.ending == "goes on" and not _difference(old, new):
-                (new,) = self.observe(after, [(inputs, more_steps)])  # a right pass may add steps
+                (new,) = self.observe(after, [inputs], self.steps + steps)  # a pass may add steps
             if difference := _difference(old, new):
-                return Judgement("refuted", where + difference)
+                return Finding(Judgement("refuted", where + difference), [inputs])
             if old_ends and new.ending == "goes on":
-                detail = f"{where}only the result runs past {more_steps:,} steps"
-                return Judgement(if_endless, detail)
-            finished += old_ends
-        if not finished:
-            return Judgement("not decided", f"no run ends within {steps:,} steps")
-        return Judgement("tested", f"on {plural(finished, 'input')}")
+                detail = f"{where}{OUTLASTS}: {new.limit}"
+                return Finding(Judgement("not decided", detail), [inputs])
+            ended, limit = ended + [inputs] * old_ends, old.limit or limit
+        return Finding(None, ended, limit)
+
+    def where(self, program: P, inputs: Inputs) -> str:
+        """The words that name a run, at the start of a sentence about it."""
+        return f"with {show_all(inputs)}, " if inputs else ""
+
+    def outcome(self, run: Run) -> Outcome:
+        """What counts of a run that has ended well."""
+        return Outcome(run.output, "ends")
 
     def _outcomes(self, program: P, declared: Declared, steps: int) -> list[Outcome]:
-        return list(self.observe(program, [(inputs, steps) for inputs in _trials(declared)]))
+        return list(self.observe(program, _trials(declared), steps))
 
-    def observe(self, program: P, trials: Iterable[tuple[Inputs, int]]) -> Iterator[Outcome]:
+    def observe(self, program: P, trials: Iterable[Inputs], steps: int) -> Iterator[Outcome]:
         """How the program does on each choice of inputs, within so many steps."""
         seconds = SECONDS
-        for inputs, steps in trials:
+        for inputs in trials:
             own = {name: inputs[name] for name in self.inputs_of(program)}
             began = time.thread_time()
             try:
-                outcome = Outcome(self.run(program, own, steps, seconds=seconds).output, "ends")
+                outcome = self.outcome(self.run(program, own, steps, seconds=seconds))
             except RunLimit as error:
-                outcome = Outcome(error.output, "goes on")
+                limit = str(error).rpartition(": ")[2].partition(";")[0]  # no place, and no advice
+                outcome = Outcome(error.output, "goes on", limit=limit)
             except RunError as error:
                 is_stuck = error.kind == Stuck.__name__
                 ending = f"is stuck {error}" if is_stuck else f"fails with {error.kind}"
@@ -158,8 +168,15 @@ def _difference(old: Outcome, new: Outcome) -> str | None:
     shared = len(os.path.commonprefix([old.output, new.output]))  # noqa: RUF071
     if any(run.ending == "goes on" and len(run.output) == shared for run in (old, new)):
         return None
-    if old.output == new.output:
+    if old.output == new.output and old.ending != new.ending:
         return f"it {old.ending} before, and {new.ending} after"
+    if old.output == new.output:
+        (name, was), (_, now) = next(
+            p for p in zip(old.left, new.left, strict=True) if p[0] != p[1]
+        )
+        start = max(len(os.path.commonprefix([was, now])) - 40, 0)  # noqa: RUF071
+        was, now = ("…" * bool(start) + brief(text[start:], 80) for text in (was, now))
+        return f"{name} was {was}, and is now {now}"
     start = max(old.output.rfind("\n", 0, shared) + 1, shared - 40)
 
     def line(run: Outcome) -> str:

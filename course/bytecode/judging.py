@@ -1,0 +1,200 @@
+"""The judge of a step: a proof if there is one, and otherwise what running both versions shows.
+
+Only a run refutes. A difference that the prover sees may lie in a state that no run ever reaches.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import groupby, islice
+from typing import Any, NamedTuple
+
+from course.bytecode import calls
+from course.bytecode.calls import Callee, Calls
+from course.bytecode.code import MAIN, Code, Function
+from course.bytecode.graph import blocks
+from course.bytecode.lowering import lower
+from course.bytecode.machine import input_types, run
+from course.bytecode.operations import GLOBAL
+from course.bytecode.proofs.prover import Attempt, footprints, prove
+from course.bytecode.verifier import verify
+from course.errors import LimitError, plural
+from course.language import Judgement, Path
+from course.mini.operators import has_type
+from course.mini.runtime import MAX_STEPS
+from course.mini.syntax import Program, Type, require_program
+from course.mini.testing import judge as trees
+from course.mini.testing.samples import AWKWARD, awkward_values, values_near
+from course.mini.testing.trials import Finding, Inputs, Trials
+
+TRIALS: Trials[Code] = Trials("bytecode", verify, input_types, run, steps=400_000, quick=2_000)
+CALLS = Calls("bytecode", lambda callee: None, Callee.inputs, calls.call, 80_000, quick=500)
+GUESSES = 20  # choices of inputs near the program's own numbers, and as many from Z3's values
+MAX_LIT = 2_000  # instructions at the start of a run, whose path is lit
+
+PROVED = Judgement("proved", "the same for all values, and for any number of turns")
+
+
+class Subject(NamedTuple):
+    """Something to run in both versions: the whole program, or one function."""
+
+    name: str
+    trials: Trials[Any]
+    before: Any
+    after: Any
+
+    def follow(self, code: Code, inputs: Inputs) -> Iterator[tuple[str, str, int]]:
+        if self.name == MAIN:
+            regions = {GLOBAL.format(name=name): inputs[name] for name, _ in code.inputs}
+            return calls.visits(calls.whole(code), regions, MAX_STEPS)
+        return calls.visits(self.before._replace(code=code), inputs, MAX_STEPS)
+
+
+def judge(before: Code, after: Code, guesses: int = GUESSES) -> Judgement:
+    """Whether two versions of some bytecode do the same. docs/proofs.md says what that means."""
+    if objection := TRIALS.objection(before, after):
+        return objection
+    if not (unproved := prove(before, after)):
+        return PROVED
+    subjects = [*_functions(before, after, unproved), Subject(MAIN, TRIALS, before, after)]
+    return _by_running(before, after, unproved, subjects, guesses)
+
+
+def judge_trees(before: Program, after: Program, guesses: int = GUESSES) -> Judgement:
+    """The same for two Mini programs, by way of their bytecode.
+
+    A pass on trees may rightly put a global's value into a function, so only a whole run refutes.
+    """
+    require_program(before)
+    require_program(after)
+    if objection := trees.TRIALS.objection(before, after):
+        return objection
+    try:
+        old, new = lower(before), lower(after)
+    except LimitError:
+        return trees.judge(before, after)
+    if not (unproved := prove(old, new)):
+        return PROVED
+    judgement = _by_running(
+        old, new, unproved, [Subject(MAIN, trees.TRIALS, before, after)], guesses
+    )
+    return replace(judgement, paths=((), ()))  # they lead through blocks, and not through a tree
+
+
+def _functions(before: Code, after: Code, unproved: dict[str, Attempt]) -> Iterator[Subject]:
+    """The functions to call directly. None, if the step may have moved work between them."""
+
+    def outline(code: Code) -> set[object]:
+        headers = ((f.name, f.result, *(kind for _, kind in f.parameters)) for f in code)
+        return {*headers, *code.globals, *(("input", each) for each in code.inputs)}
+
+    for name in unproved if outline(before) <= outline(after) else ():
+        used = {region for code in (before, after) for region in dict(footprints(code))[name][0]}
+        declared = (*before.inputs, *before.globals)
+        its_globals = tuple(each for each in declared if GLOBAL.format(name=each[0]) in used)
+        if name != MAIN:
+            callee = Callee(before, name, before[name].parameters, its_globals)
+            yield Subject(name, CALLS, callee, callee._replace(code=after))
+
+
+def _by_running(
+    old: Code, new: Code, unproved: dict[str, Attempt], subjects: list[Subject], guesses: int
+) -> Judgement:
+    """Try awkward values, and then those that Z3 finds when it unrolls the loops."""
+    findings: list[tuple[Subject, Finding]] = []
+
+    def refutation(subject: Subject, finding: Finding) -> Judgement | None:
+        findings.append((subject, finding))
+        return _lit(old, new, subject, finding) if finding.judgement.status == "refuted" else None
+
+    for subject in subjects:
+        if found := refutation(subject, subject.trials.test(subject.before, subject.after)):
+            return found
+    if not (unrolled := prove(old, new, generalize=None, only=unproved)):
+        return PROVED
+    suspects = [suspect for attempt in unrolled.values() for suspect in attempt.suspects]
+    for subject in subjects:
+        tried = [inputs for each, finding in findings if each is subject for inputs in finding.runs]
+        for group in _guesses(subject, suspects, guesses):
+            fresh = [*{repr(each): each for each in group if each not in tried}.values()]
+            tried += fresh
+            finding = subject.trials.test_on(subject.before, subject.after, fresh)
+            if found := refutation(subject, finding):
+                return found
+    for subject, finding in findings:
+        if finding.objection:
+            return _lit(old, new, subject, finding)
+    if not (
+        runs := [(subject, inputs) for subject, finding in findings for inputs in finding.runs]
+    ):
+        return findings[0][1].judgement
+    name = next(iter(unrolled))
+    detail = f"in {plural(len(runs), 'run')}{_never_executed(old, new, runs)}"
+    return Judgement("tested", f"{detail}; {name} is not proved, as {unproved[name].obstacle}")
+
+
+def _guesses(subject: Subject, suspects: Sequence[Inputs], count: int) -> Iterator[list[Inputs]]:
+    """Z3's values where it put them and then anywhere, and then numbers from the program."""
+    declared = subject.trials.inputs_of(subject.before)
+    yield [inputs for suspect in suspects for inputs in _completed(suspect, declared)]
+    values = dict.fromkeys(value for suspect in suspects for value in suspect.values())
+    pools = {kind: [v for v in values if has_type(v, kind)] or AWKWARD[kind] for kind in AWKWARD}
+    yield list(awkward_values(declared, GUESSES, pools))
+    text = repr(subject.before if subject.name == MAIN else subject.before.code[subject.name])
+    yield list(awkward_values(declared, count, values_near(text)))
+
+
+def _completed(suspect: Inputs, declared: Mapping[str, Type]) -> Iterator[Inputs]:
+    """Z3's values for some of the inputs, with a few awkward ones for the rest."""
+    known = {
+        name: value
+        for name, kind in declared.items()
+        for key, value in suspect.items()
+        if key in (name, GLOBAL.format(name=name)) and has_type(value, kind)
+    }
+    rest = {name: kind for name, kind in declared.items() if name not in known}
+    for others in awkward_values(rest, 6) if known else ():
+        yield {name: (known | others)[name] for name in declared}
+
+
+def _lit(old: Code, new: Code, subject: Subject, finding: Finding) -> Judgement:
+    """An objection, with the paths that its run takes through the two listings."""
+
+    def path(code: Code) -> Path:
+        steps = islice(subject.follow(code, finding.runs[0]), MAX_LIT)
+        own = (step for step in steps if subject.name in (MAIN, step[0]))
+        visits = []
+        for (name, block), stretch in groupby(own, key=lambda step: step[:2]):
+            *_, (_, _, last) = stretch
+            is_labelled = code[name].flat[block][0].op == "label"
+            visits.append(
+                (f"{name}: {block}", last - blocks(code[name])[block].start - is_labelled)
+            )
+        return tuple(visits)
+
+    return replace(finding.judgement, paths=(path(old), path(new)))
+
+
+def _never_executed(old: Code, new: Code, runs: list[tuple[Subject, Inputs]]) -> str:
+    """Words for a changed instruction that none of the runs came to, if there is one."""
+    for code, other in ((new, old), (old, new)):
+        shared = (function for function in code if function.name in other)
+        missed = {(f.name, at) for f in shared for at in _changes(f, other[f.name])}
+        steps = (step for subject, inputs in runs for step in subject.follow(code, inputs))
+        while missed and (step := next(steps, None)):
+            missed.discard((step[0], step[2]))
+        if missed:
+            name, position = min(missed)
+            return f", which never executed '{code[name].instructions[position]}' in {name}"
+    return ""
+
+
+def _changes(function: Function, other: Function) -> Iterator[int]:
+    """The positions of the instructions that the other lacks, whatever their temporaries."""
+    own, others = (
+        [re.sub(r"[%L][0-9.]+", "", repr(e)) for e in f.instructions] for f in (function, other)
+    )
+    for tag, start, end, _, _ in SequenceMatcher(None, own, others).get_opcodes():
+        if tag != "equal":
+            yield from (at for at in range(start, end) if function.instructions[at].op != "label")

@@ -1,0 +1,7 @@
+"""Proving that two versions of a function do the same, however often their loops turn.
+
+symbols     values that are not known, and how two states are generalized to one
+running     one version, run on such values from one branch to the next
+solver      asking Z3 about values that are not plainly equal
+prover      the two versions side by side
+"""

@@ -1,0 +1,346 @@
+"""Two versions of a function, run side by side on the same symbols.
+
+They wait for each other at every test. If both have done the same so far, the state is compared
+with the one that was last seen at this pair of blocks. If it is a special case of that, all that
+can follow has been explored. If not, the two are generalized to one, which is explored instead.
+That is induction. Both versions move in each step of it, so one ends just if the other does.
+"""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import networkx
+
+from course.bytecode.analyses import liveness
+from course.bytecode.basic_blocks import ENTRY
+from course.bytecode.code import MAIN, Code, Function
+from course.bytecode.graph import reverse_postorder
+from course.bytecode.operations import GLOBAL, LIST_OPERATIONS
+from course.bytecode.proofs import symbols
+from course.bytecode.proofs.running import (
+    TRUE,
+    Footprint,
+    Run,
+    Step,
+    Unproved,
+    value_of,
+    without_not,
+)
+from course.bytecode.proofs.symbols import Symbolic, is_renaming, negation, symbol
+from course.bytecode.verifier import verify
+from course.mini.syntax import Value
+
+Terms = dict[Hashable, Symbolic]
+Generalize = Callable[[Terms, Terms], Terms]
+
+MAX_STEPS = 200_000  # for one function: instructions run on symbols, and terms carried along
+MAX_UNROLLED_STEPS = 20_000
+MAX_QUESTIONS = 24  # put to Z3 with the facts of a path, for one function
+MAX_APART = 32  # tests that one version may pass while the other waits
+
+
+class Attempt(NamedTuple):
+    """How the proof of one function went."""
+
+    obstacle: str  # "" if it is proved
+    suspects: tuple[dict[str, Value], ...] = ()  # parameters and globals that may show a difference
+
+
+def prove(
+    before: Code,
+    after: Code,
+    step: Step = value_of,
+    generalize: Generalize | None = symbols.generalize,
+    only: Iterable[str] | None = None,
+) -> dict[str, Attempt]:
+    """The functions that could not be proved to do the same. With none, the programs do the same.
+
+    Without `generalize`, loops are unrolled. That seldom ends, but it finds better suspects.
+    """
+    verify(before)
+    verify(after)
+    declared = [{*code.inputs, *code.globals} for code in (before, after)]
+    types = dict(sorted(declared[0] | declared[1]))
+    inputs, others = {*before.inputs, *after.inputs}, {*before.globals, *after.globals}
+    if len(types) < len(inputs) + len(others) or not {*after.inputs} <= {*before.inputs}:
+        return {MAIN: Attempt("a global is declared differently")}
+    regions = tuple((GLOBAL.format(name=name), kind) for name, kind in types.items())
+    calls, attempts = footprints(after), {}
+    for name in before.by_name if only is None else only:
+        if name in after and before[name] != after[name]:
+            is_last = name == MAIN and not any(MAIN in callees(each) for each in after)
+            claim = Claim(before[name], after[name], regions, calls, is_last)
+            attempts[name] = _attempt(claim, step, generalize)
+        elif name in after and (gone := callees(before[name]) - after.by_name.keys()):
+            attempts[name] = Attempt(f"it called {min(gone)}, which is gone")
+    return {name: attempt for name, attempt in attempts.items() if attempt.obstacle}
+
+
+def callees(function: Function) -> set[str]:
+    return {each.argument for each in function.instructions if each.op in ("call", "do")}
+
+
+def footprints(code: Code) -> tuple[tuple[str, Footprint], ...]:
+    """The globals that each function may use and may write, itself or through its calls."""
+    heads: dict[str, Iterable[str]] = {function.name: callees(function) for function in code}
+    graph = networkx.DiGraph(heads)
+
+    def regions(name: str, *ops: str) -> tuple[str, ...]:
+        reached = (code[each] for each in {name, *networkx.descendants(graph, name)})
+        names = {each.argument for f in reached for each in f.instructions if each.op in ops}
+        return tuple(GLOBAL.format(name=name) for name in sorted(names))
+
+    return tuple(
+        (name, (regions(name, "getglobal", "setglobal"), regions(name, "setglobal")))
+        for name in code.by_name
+    )
+
+
+class Claim(NamedTuple):
+    """That two functions do the same, with all that a proof needs to know of their programs."""
+
+    old: Function
+    new: Function
+    globals: tuple[tuple[str, str], ...]  # the region and type of each
+    footprints: tuple[tuple[str, Footprint], ...]
+    is_last: bool  # whether the program ends with it, so that nothing sees the memory it leaves
+
+
+@lru_cache(maxsize=256)  # a toggle in the explorer leaves most steps as they were
+def _attempt(claim: Claim, step: Step, generalize: Generalize | None) -> Attempt:
+    proof = Proof(claim, generalize)
+    try:
+        proof.explore(proof.start(step))
+    except Unproved as obstacle:
+        proof.obstacle = proof.obstacle or str(obstacle)
+    return Attempt(proof.obstacle, tuple(proof.suspects))
+
+
+@dataclass(frozen=True)
+class State:
+    """Both runs, and what is true of the symbols on the way that they came."""
+
+    runs: tuple[Run, ...]  # the old one and the new
+    facts: Terms  # each under the place where it was learned
+    apart: int = 0  # moves since the two were last together
+
+    @cached_property
+    def known(self) -> set[Symbolic]:
+        return {TRUE, *(fact.normal for fact in self.facts.values())}
+
+    def outcomes(self, test: Symbolic) -> list[bool]:
+        """The ways that a test may go, as far as is plain to see."""
+        if test.normal in self.known:
+            return [True]
+        return [False] if negation(test).normal in self.known else [True, False]
+
+    def terms(self) -> Terms:
+        """All that can matter from here on, as one table. A dead register cannot."""
+        terms: Terms = {}
+        for side, run in enumerate(self.runs):
+            live = {*liveness(run.function).at_end(run.block.name), *run.block.terminator[0].reads}
+            terms |= {("register", side, r): t for r, t in run.registers.items() if r in live}
+            terms |= {("memory", side, region): term for region, term in run.memory.items()}
+        return terms | self.facts
+
+    def with_terms(self, terms: Mapping[Hashable, Symbolic]) -> "State":
+        """At the same blocks, with another table."""
+
+        def part(title: str, side: int, names: Iterable[str]) -> dict[str, Symbolic]:
+            return {n: terms[title, side, n] for n in names if (title, side, n) in terms}
+
+        runs = (
+            replace(
+                run,
+                registers=part("register", side, run.registers),
+                memory=part("memory", side, run.memory),
+            )
+            for side, run in enumerate(self.runs)
+        )
+        return State(tuple(runs), {key: terms[key] for key in self.facts if key in terms})
+
+    def settled(self) -> "State":
+        """Once the worlds are equal, either both runs have failed alike, or neither has failed."""
+        world, lists = symbol("world", "world"), dict[Hashable, Symbolic]()
+        facts, runs = dict(self.facts), [run.copy() for run in self.runs]
+        for side, run in enumerate(runs):
+            facts |= {("passed", side, place): fact for place, fact in run.passed.items()}
+            run.world, run.lists, run.passed = world, lists, {}
+            run.made.clear()
+        return State(tuple(runs), facts)
+
+
+class Proof:
+    """The search for a proof of one claim."""
+
+    def __init__(self, claim: Claim, generalize: Generalize | None) -> None:
+        self.claim, self.generalize = claim, generalize
+        self.steps = MAX_STEPS if generalize else MAX_UNROLLED_STEPS
+        self.questions = MAX_QUESTIONS
+        self.seen: dict[tuple[str, ...], State] = {}  # the most general at each pair of blocks
+        self.unexplored: dict[tuple[str, ...], State] = {}
+        self.given: dict[str, Symbolic] = {}  # the parameters, and the regions of the globals
+        self.suspects: list[dict[str, Value]] = []
+        self.obstacle = ""
+
+    def start(self, step: Step) -> State:
+        """Both runs at their first stops, from the same arguments and memory."""
+        old, new = functions = self.claim.old, self.claim.new
+        if len({(f.result, *(kind for _, kind in f.parameters)) for f in functions}) > 1:
+            raise Unproved("its parameters or its result have changed")
+        arguments = [symbol(name, kind) for name, kind in old.parameters]
+        memory = {region: symbol(region, kind) for region, kind in self.claim.globals}
+        self.given = {each.value: each for each in arguments} | memory
+        for each in (*old.instructions, *new.instructions):
+            if each.op in LIST_OPERATIONS:
+                regions = (*each.operation.reads, *each.operation.writes)
+                memory |= {region: symbol(region, "region") for region in regions}
+        world, lists, runs = symbol("world", "world"), dict[Hashable, Symbolic](), []
+        for function in functions:
+            registers = dict(zip(dict(function.parameters), arguments, strict=True))
+            calls, entry = dict(self.claim.footprints), function[ENTRY]
+            runs.append(
+                Run(function, calls, step, registers, {**memory}, world, entry, lists=lists)
+            )
+            runs[-1].go(ENTRY, {TRUE})
+        return State(tuple(runs), {})
+
+    def explore(self, start: State) -> None:
+        """Follow every path, until each has ended or has come to a state that is covered."""
+        order = {name: at for at, name in enumerate(reverse_postorder(self.claim.old))}
+        waiting = deque([start])
+        while waiting or self.unexplored:
+            if waiting:
+                waiting += self.arrive(waiting.popleft())
+            else:  # the earliest first, so that paths have met before they go on
+                place = min(self.unexplored, key=lambda blocks: order[blocks[0]])
+                waiting += self.move(self.unexplored.pop(place), 0, 1)
+
+    def arrive(self, state: State) -> Iterable[State]:
+        """What is to be explored, now that both runs have stopped."""
+        old, new = state.runs
+        self.steps -= len(state.facts) + len(old.registers)
+        if self.steps < 0 or (self.generalize and state.apart > MAX_APART):
+            raise Unproved("it takes too much effort" if self.steps < 0 else "the two drift apart")
+        if old.has_ended and new.has_ended:
+            self.finish(state)
+            return []
+        if (side := self.behind(state)) is not None:
+            return self.move(self.narrowed(state, state.runs[side].test), side)
+        if old.arguments or new.arguments or not self.is_same(old.world, new.world, state):
+            if self.generalize:
+                raise Unproved("its output, calls or failures may differ")
+            return self.move(state, 0, 1)
+        if not self.generalize:
+            return self.move(state.settled(), 0, 1)
+        self.remember(self.matched(state.settled()), self.generalize)
+        return []
+
+    def remember(self, state: State, generalize: Generalize) -> None:
+        """Have a state explored, unless one that covers it has been, or will be."""
+        place = tuple(run.block.name for run in state.runs)
+        if place in self.seen:
+            earlier = self.seen[place].terms()
+            general = generalize(earlier, state.terms())
+            if is_renaming(general, earlier):
+                return
+            state = state.with_terms(general)
+        self.seen[place] = self.unexplored[place] = state
+
+    def behind(self, state: State) -> int | None:
+        """Which run must move on alone, if the two are not at the same test."""
+        old, new = state.runs
+        if old.has_ended or new.has_ended:
+            return int(old.has_ended)
+        is_open = [len(state.outcomes(run.test)) == 2 for run in state.runs]
+        if not any(is_open):  # as in a loop's first turn. Are the same values being compared?
+            a, b = ({arg.normal for arg in without_not(r.test).args} for r in state.runs)
+            return None if a == b else 0
+        if not all(is_open):
+            return is_open.index(False)
+        tests = old.test, negation(old.test)
+        for is_same in (self.is_plainly_same, self.is_identity, self.follows):
+            for test in (each for each in tests if is_same(each, new.test, state)):
+                new.registers[new.block.terminator[0].sources[0]] = test
+                return None
+        return 0
+
+    def narrowed(self, state: State, test: Symbolic) -> State:
+        """A pass may drop a test that can only go one way. Add that to the facts, if it is so."""
+        if len(state.outcomes(test)) == 2:
+            for fact in (
+                each for each in (test, negation(test)) if self.follows(each, TRUE, state)
+            ):
+                return replace(state, facts=state.facts | {("follows", state.apart): fact})
+        return state
+
+    def matched(self, state: State) -> State:
+        """Where a variable has equal values that look different, give both runs the old term."""
+        old, new = state.runs
+        terms = state.terms()
+        for title, olds, news in (
+            ("register", old.registers, new.registers),
+            ("memory", old.memory, new.memory),
+        ):
+            held = {term.normal for term in olds.values()}
+            for name in [n for n in news if (title, 0, n) in terms and (title, 1, n) in terms]:
+                if news[name].normal not in held and self.is_identity(
+                    olds[name], news[name], state
+                ):
+                    news[name] = olds[name]
+        return state
+
+    def move(self, state: State, side: int, *others: int) -> Iterator[State]:
+        """Take some of the runs past their tests to their next stops, in each way that they may."""
+        run = state.runs[side]
+        for outcome in state.outcomes(run.test):
+            place = ("test", side, run.block.name, outcome, self.generalize or len(state.facts))
+            facts = state.facts | {place: run.test if outcome else negation(run.test)}
+            runs = [each.copy() for each in state.runs]
+            self.steps -= runs[side].go(run.block.successors[not outcome], state.known)
+            moved = State(tuple(runs), facts, state.apart + 1)
+            yield from self.move(moved, *others) if others else [moved]
+
+    def finish(self, state: State) -> None:
+        """Both runs have ended, and must have done the same."""
+        old, new = state.runs
+        pairs: list[tuple[Symbolic, Symbolic]] = []
+        if (last := old.block.instructions[-1]).op == new.block.instructions[-1].op == "ret":
+            pairs += zip(old.read(last), new.read(new.block.instructions[-1]), strict=True)
+            pairs += [(old.memory[r], new.memory[r]) for r in old.memory if not self.claim.is_last]
+        if not self.is_same(old.world, new.world, state):
+            self.obstacle = "its output, calls or failures may differ"
+        elif not all(self.is_same(a, b, state.settled()) for a, b in pairs):
+            self.obstacle = "what it returns or stores may differ"
+        if self.obstacle and self.generalize:
+            raise Unproved(self.obstacle)
+
+    # Whether two terms are equal, from the cheapest way of telling to the dearest
+
+    def is_same(self, a: Symbolic, b: Symbolic, state: State) -> bool:
+        ways = self.is_plainly_same, self.is_identity, self.follows
+        return any(way(a, b, state) for way in ways)
+
+    def is_plainly_same(self, a: Symbolic, b: Symbolic, state: State) -> bool:
+        return a.normal is b.normal
+
+    def is_identity(self, a: Symbolic, b: Symbolic, state: State) -> bool:
+        from course.bytecode.proofs import solver
+
+        self.steps -= 200
+        return solver.is_identity(a.normal, b.normal)
+
+    def follows(self, a: Symbolic, b: Symbolic, state: State) -> bool:
+        from course.bytecode.proofs import solver
+
+        self.questions -= 1
+        if self.questions < 0:
+            raise Unproved("it takes too much effort")
+        facts = dict.fromkeys(fact.normal for fact in state.facts.values())
+        is_equal, values = solver.ask(a.normal, b.normal, list(facts))
+        if suspect := {name: values[each] for name, each in self.given.items() if each in values}:
+            self.suspects.append(suspect)
+        return is_equal
