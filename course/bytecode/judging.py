@@ -17,7 +17,8 @@ from course.bytecode.graph import blocks
 from course.bytecode.lowering import lower
 from course.bytecode.machine import input_types, run
 from course.bytecode.operations import GLOBAL
-from course.bytecode.proofs.prover import Attempt, footprints, prove
+from course.bytecode.proofs.claims import footprints
+from course.bytecode.proofs.prover import Attempt, prove
 from course.bytecode.verifier import verify
 from course.errors import LimitError, plural
 from course.language import Judgement, Path
@@ -90,7 +91,7 @@ def _functions(before: Code, after: Code, unproved: dict[str, Attempt]) -> Itera
         return {*headers, *code.globals, *(("input", each) for each in code.inputs)}
 
     for name in unproved if outline(before) <= outline(after) else ():
-        used = {region for code in (before, after) for region in dict(footprints(code))[name][0]}
+        used = {region for code in (before, after) for region in footprints(code)[name].used}
         declared = (*before.inputs, *before.globals)
         its_globals = tuple(each for each in declared if GLOBAL.format(name=each[0]) in used)
         if name != MAIN:

@@ -19,15 +19,18 @@ def program_of(value: object) -> object:
 
 
 @cache
-def with_prover(mini: Language[Any]) -> Language[Any]:
-    """Mini's own judge can only test, since the prover works on the bytecode that is made of it."""
-    return replace(mini, judge=import_module("course.bytecode.judging").judge_trees)
+def _language_in(module: str) -> Language[Any]:
+    """Mini's own judge can only test. The one that proves works on the bytecode of a program."""
+    language: Language[Any] = import_module(module).LANGUAGE
+    if module != "course.mini":
+        return language
+    return replace(language, judge=import_module("course.bytecode.judging").judge_trees)
 
 
 def language_of(value: object) -> Language[Any]:
     for module in MODULES:
-        language: Language[Any] = import_module(module).LANGUAGE
+        language = _language_in(module)
         if isinstance(program_of(value), language.program_type):
-            return with_prover(language) if module == "course.mini" else language
+            return language
     advice = "; parse it first" if isinstance(value, str) else ""
     raise CourseError(f"expected a program, not a {type(value).__name__}{advice}")

@@ -12,23 +12,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-import networkx
-
 from course.bytecode.analyses import liveness
 from course.bytecode.basic_blocks import ENTRY
-from course.bytecode.code import MAIN, Code, Function
+from course.bytecode.code import Code
 from course.bytecode.graph import reverse_postorder
-from course.bytecode.operations import GLOBAL, LIST_OPERATIONS
+from course.bytecode.operations import LIST_OPERATIONS
 from course.bytecode.proofs import symbols
-from course.bytecode.proofs.running import (
-    TRUE,
-    Footprint,
-    Run,
-    Step,
-    Unproved,
-    value_of,
-    without_not,
-)
+from course.bytecode.proofs.claims import Claim, Unproved, claim_about
+from course.bytecode.proofs.running import TRUE, Run, Step, value_of, without_not
 from course.bytecode.proofs.symbols import Symbolic, is_renaming, negation, symbol
 from course.bytecode.verifier import verify
 from course.mini.syntax import Value
@@ -62,58 +53,21 @@ def prove(
     """
     verify(before)
     verify(after)
-    declared = [{*code.inputs, *code.globals} for code in (before, after)]
-    types = dict(sorted(declared[0] | declared[1]))
-    inputs, others = {*before.inputs, *after.inputs}, {*before.globals, *after.globals}
-    if len(types) < len(inputs) + len(others) or not {*after.inputs} <= {*before.inputs}:
-        return {MAIN: Attempt("a global is declared differently")}
-    regions = tuple((GLOBAL.format(name=name), kind) for name, kind in types.items())
-    calls, attempts = footprints(after), {}
-    for name in before.by_name if only is None else only:
-        if name in after and before[name] != after[name]:
-            is_last = name == MAIN and not any(MAIN in callees(each) for each in after)
-            claim = Claim(before[name], after[name], regions, calls, is_last)
-            attempts[name] = _attempt(claim, step, generalize)
-        elif name in after and (gone := callees(before[name]) - after.by_name.keys()):
-            attempts[name] = Attempt(f"it called {min(gone)}, which is gone")
+    attempts = {}
+    for name in filter(after.__contains__, before.by_name if only is None else only):
+        try:
+            attempts[name] = _attempt(claim_about(name, before, after), step, generalize)
+        except Unproved as obstacle:
+            attempts[name] = Attempt(str(obstacle))
     return {name: attempt for name, attempt in attempts.items() if attempt.obstacle}
-
-
-def callees(function: Function) -> set[str]:
-    return {each.argument for each in function.instructions if each.op in ("call", "do")}
-
-
-def footprints(code: Code) -> tuple[tuple[str, Footprint], ...]:
-    """The globals that each function may use and may write, itself or through its calls."""
-    heads: dict[str, Iterable[str]] = {function.name: callees(function) for function in code}
-    graph = networkx.DiGraph(heads)
-
-    def regions(name: str, *ops: str) -> tuple[str, ...]:
-        reached = (code[each] for each in {name, *networkx.descendants(graph, name)})
-        names = {each.argument for f in reached for each in f.instructions if each.op in ops}
-        return tuple(GLOBAL.format(name=name) for name in sorted(names))
-
-    return tuple(
-        (name, (regions(name, "getglobal", "setglobal"), regions(name, "setglobal")))
-        for name in code.by_name
-    )
-
-
-class Claim(NamedTuple):
-    """That two functions do the same, with all that a proof needs to know of their programs."""
-
-    old: Function
-    new: Function
-    globals: tuple[tuple[str, str], ...]  # the region and type of each
-    footprints: tuple[tuple[str, Footprint], ...]
-    is_last: bool  # whether the program ends with it, so that nothing sees the memory it leaves
 
 
 @lru_cache(maxsize=256)  # a toggle in the explorer leaves most steps as they were
 def _attempt(claim: Claim, step: Step, generalize: Generalize | None) -> Attempt:
     proof = Proof(claim, generalize)
     try:
-        proof.explore(proof.start(step))
+        if claim.old != claim.new:
+            proof.explore(proof.start(step))
     except Unproved as obstacle:
         proof.obstacle = proof.obstacle or str(obstacle)
     return Attempt(proof.obstacle, tuple(proof.suspects))
@@ -185,6 +139,7 @@ class Proof:
         self.given: dict[str, Symbolic] = {}  # the parameters, and the regions of the globals
         self.suspects: list[dict[str, Value]] = []
         self.obstacle = ""
+        self.ways = self.is_plainly_same, self.is_identity, self.follows
 
     def start(self, step: Step) -> State:
         """Both runs at their first stops, from the same arguments and memory."""
@@ -256,17 +211,19 @@ class Proof:
         if old.has_ended or new.has_ended:
             return int(old.has_ended)
         is_open = [len(state.outcomes(run.test)) == 2 for run in state.runs]
-        if not any(is_open):  # as in a loop's first turn. Are the same values being compared?
-            a, b = ({arg.normal for arg in without_not(r.test).args} for r in state.runs)
-            return None if a == b else 0
-        if not all(is_open):
+        operands = [{arg.normal for arg in without_not(run.test).args} for run in state.runs]
+        if is_open[0] != is_open[1]:
             return is_open.index(False)
-        tests = old.test, negation(old.test)
-        for is_same in (self.is_plainly_same, self.is_identity, self.follows):
-            for test in (each for each in tests if is_same(each, new.test, state)):
-                new.registers[new.block.terminator[0].sources[0]] = test
-                return None
-        return 0
+        if (
+            not is_open[0] and operands[0] != operands[1]
+        ):  # a pass has decided the old test for good
+            return 0
+        for is_same in self.ways if is_open[0] else self.ways[:1]:
+            for test in (old.test, negation(old.test)):
+                if is_same(test, new.test, state):
+                    new.restate(test)  # so that generalizing keeps the two in step
+                    return None
+        return 0 if is_open[0] else None
 
     def narrowed(self, state: State, test: Symbolic) -> State:
         """A pass may drop a test that can only go one way. Add that to the facts, if it is so."""
@@ -321,8 +278,7 @@ class Proof:
     # Whether two terms are equal, from the cheapest way of telling to the dearest
 
     def is_same(self, a: Symbolic, b: Symbolic, state: State) -> bool:
-        ways = self.is_plainly_same, self.is_identity, self.follows
-        return any(way(a, b, state) for way in ways)
+        return any(way(a, b, state) for way in self.ways)
 
     def is_plainly_same(self, a: Symbolic, b: Symbolic, state: State) -> bool:
         return a.normal is b.normal

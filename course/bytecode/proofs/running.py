@@ -13,16 +13,12 @@ from course.bytecode.basic_blocks import Block
 from course.bytecode.code import Function
 from course.bytecode.instructions import Instruction
 from course.bytecode.operations import GLOBAL
+from course.bytecode.proofs.claims import Footprint, Unproved
 from course.bytecode.proofs.symbols import FAILURE, Symbolic, apply, literal, symbol
 
 Step = Callable[[Instruction, Mapping[str, Symbolic]], Symbolic]
-Footprint = tuple[tuple[str, ...], tuple[str, ...]]  # the globals that a call may use, and write
 
 TRUE, FALSE = literal(True), literal(False)
-
-
-class Unproved(Exception):
-    """The proof cannot go on, which says nothing against the code. The argument says why."""
 
 
 def value_of(instruction: Instruction, registers: Mapping[str, Symbolic]) -> Symbolic:
@@ -74,6 +70,11 @@ class Run:
         """What must hold for it to go to its block's first successor."""
         has_choice = len(set(self.block.successors)) == 2
         return self.registers[self.block.terminator[0].sources[0]] if has_choice else TRUE
+
+    def restate(self, test: Symbolic) -> None:
+        """Put an equal term in place of its test."""
+        if self.test is not TRUE:
+            self.registers[self.block.terminator[0].sources[0]] = test
 
     def go(self, name: str, known: Container[Symbolic]) -> int:
         """Run from a block to a real test, to the end, or once round a loop. Count the steps."""
@@ -151,8 +152,6 @@ class Run:
 
     def call(self, instruction: Instruction) -> None:
         """The callee has a proof of its own. So if it is given the same, it does the same."""
-        if instruction.argument not in self.footprints:
-            raise Unproved(f"it called {instruction.argument}, which is gone")
         used, written = self.footprints[instruction.argument]
         self.event(f"call {instruction.argument}", regions=[*used, *self.heap])
         for region in [*written, *self.heap]:

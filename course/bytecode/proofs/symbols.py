@@ -6,6 +6,7 @@ a normal form, here `1`. Normal forms are hash-consed: equal ones are the very s
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -19,7 +20,7 @@ from course.mini.syntax import Value
 K = TypeVar("K", bound=Hashable)
 
 MAX_BITS = 2_048  # a longer int is not worked out
-MAX_DEPTH = 50  # to which two terms are compared in generalizing
+MAX_DEPTH = 20  # to which two terms are compared in generalizing
 FAILURE = "failure of "  # before an operation: a number for how it fails, which is 0 if it does not
 OPERATORS = {" ".join(key): row.operator for key, row in OPERATIONS.items() if row.operator}
 
@@ -102,6 +103,14 @@ def _by_law(op: str, args: tuple[Symbolic, ...]) -> Symbolic | None:
             return apply(f"add {kind}", kind, a, a)
         case ["mul", _], [a, Symbolic("literal", value=1)] | [Symbolic("literal", value=1), a]:
             return a
+        case ["add" | "sub", "int"], [a, Symbolic("literal", value=0)]:
+            return a
+        case ["mul", "int"], _ if literal(0) in args:
+            return literal(0)
+        case ["sub", "int"], [a, b] if a is b:
+            return literal(0)
+        case ["pow", "int"], [a, Symbolic("literal", value=2)]:
+            return apply("mul int", "int", a, a)
         case ["div", "real"], [a, Symbolic("literal", value=1)]:
             return a
         case ["sub", "real"], [a, b]:
@@ -128,18 +137,19 @@ def generalize(first: Mapping[K, Symbolic], second: Mapping[K, Symbolic]) -> dic
 
     Where two terms differ comes a new symbol: the same one wherever they differ in the same way.
     """
-    found: dict[tuple[Symbolic, Symbolic], Symbolic] = {}
+    found: dict[tuple[Symbolic, Symbolic], Symbolic] = {}  # for each pair of normal forms
 
+    @cache
     def common(a: Symbolic, b: Symbolic, depth: int) -> Symbolic:
-        is_equal = a.normal is b.normal
-        pair = (a, b) if is_equal else (a.normal, b.normal)
-        if pair not in found:
-            if a is not b and is_alike(a, b) and depth < MAX_DEPTH:
-                args = (common(x, y, depth + 1) for x, y in zip(a.args, b.args, strict=True))
-                found[pair] = apply(a.op, a.type, *args)
-            else:
-                found[pair] = a if is_equal else symbol(f"?{len(found)}", a.type)
-        return found[pair]
+        pair = a.normal, b.normal
+        has_symbol = pair in found and found[pair].op == "symbol"
+        if a is not b and is_alike(a, b) and depth < MAX_DEPTH and not has_symbol:
+            args = (common(x, y, depth + 1) for x, y in zip(a.args, b.args, strict=True))
+            found.setdefault(pair, term := apply(a.op, a.type, *args))
+            return term
+        if a.normal is b.normal:
+            return a
+        return found.setdefault(pair, symbol(f"?{len(found) + 1}", a.type))
 
     shared = (key for key in first if key in second and first[key].type == second[key].type)
     return {key: common(first[key], second[key], 0) for key in shared}

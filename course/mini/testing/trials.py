@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
-from course.errors import CourseError, brief, plural
+from course.errors import CourseError, plural
 from course.language import Judgement
 from course.mini.runtime import Run, RunError, RunLimit, Stuck
 from course.mini.syntax import Type, Value
@@ -175,7 +175,10 @@ def _difference(old: Outcome, new: Outcome) -> str | None:
             p for p in zip(old.left, new.left, strict=True) if p[0] != p[1]
         )
         start = max(len(os.path.commonprefix([was, now])) - 40, 0)  # noqa: RUF071
-        was, now = ("…" * bool(start) + brief(text[start:], 80) for text in (was, now))
+        was, now = (
+            "…" * bool(start) + t[start : start + 80] + "…" * bool(t[start + 80 :])
+            for t in (was, now)
+        )
         return f"{name} was {was}, and is now {now}"
     start = max(old.output.rfind("\n", 0, shared) + 1, shared - 40)
 
