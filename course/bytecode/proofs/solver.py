@@ -78,7 +78,10 @@ def _ask(nodes: tuple[Node, ...], a: int, b: int, *facts: int) -> tuple[bool, Ma
     encoded: list[Formula] = []
     for number, node in enumerate(nodes):
         is_exact = len(hard) <= MAX_HARD or node not in hard
-        encoded.append(_encode(node, f"v{number}", [encoded[arg] for arg in node.args], is_exact))
+        # To Z3 a str is an int. So an unknown function's name must tell the two apart.
+        name = " ".join([node.op, *(nodes[arg].type for arg in node.args)])
+        args = [encoded[arg] for arg in node.args]
+        encoded.append(_encode(node, name if args else f"v{number}", args, is_exact))
     # Z3's own equality is the one that a compiler needs: NaN is NaN, and 0.0 is not -0.0.
     differ = z3.Not(z3.And([x == y for x, y in zip(encoded[a], encoded[b], strict=True)]))
     context = z3.Context()  # a new one, so that no earlier question has a say in the answer
@@ -119,7 +122,7 @@ def _encode(node: Node, name: str, args: list[Formula], is_exact: bool) -> Formu
     if operator and is_exact and _has_formula(node.op.removeprefix(FAILURE), values):
         result = formulas.operate(operator.op, values)
         return Formula(result.failure if node.op.startswith(FAILURE) else result.value)
-    unknown = z3.Function(node.op, *(each.sort() for each in values), formulas.SORTS[kind])(*values)
+    unknown = z3.Function(name, *(each.sort() for each in values), formulas.SORTS[kind])(*values)
     if node.type == "world":
         return Formula(z3.If(args[0].failure == 0, unknown, values[0]), args[0].failure)
     return Formula(unknown)
