@@ -26,6 +26,7 @@ LESSONS = (
     "ssa_form",
     "ssa_passes",
     "registers",
+    "proving_loops",
     "flat_trees",
     "fast_pictures",
     "tasks",

@@ -161,14 +161,14 @@ def test_damaged_text_gives_only_course_errors():
             continue
         assert bytecode.parse(str(code)) == code
         if (parsed := parsed + 1) % 4 == 0:
-            bytecode.LANGUAGE.judge(code, code)
+            TRIALS.judge(code, code)
             bytecode.optimize(code)
     assert parsed > 100
 
 
 def test_the_judge():
     judge, code = bytecode.LANGUAGE.judge, lowered("u: int\nprint(u * 2)")
-    assert repr(judge(code, bytecode.optimize(code))) == "tested on 12 inputs"
+    assert judge(code, bytecode.optimize(code)).status == "proved"
     assert "u = 1" in repr(judge(code, lowered("u: int\nprint(u * u)")))
     assert "ZeroDivisionError" in repr(judge(code, lowered("u: int\nprint(u * 2)\nu = 1 // u")))
     assert judge(main("neg int a b"), main("")).status == "not decided"
@@ -203,7 +203,8 @@ def test_the_clock_stops_slow_steps_on_both_machines():
 
 def test_the_judge_soon_gives_up_on_huge_integers():
     code = lowered(f"{HUGE}while True:\n    print(a // b > 0)")
-    assert bytecode.LANGUAGE.judge(code, code).status == "not decided"
+    other = lowered(f"{HUGE}while True:\n    print(a // b > 0)\n    a += b - b * a // a")
+    assert bytecode.LANGUAGE.judge(code, other).status == "not decided"
 
 
 @pytest.mark.parametrize("name", ["max_steps", "max_depth"])
@@ -280,8 +281,8 @@ def test_the_judge_allows_a_result_more_steps_and_counts_only_runs_that_end():
     def loop(turns):
         return lowered(f"for i in range({turns}): pass")
 
-    assert TRIALS.compare(loop(10), loop(20), 60).status == "tested"
-    assert TRIALS.compare(loop(10), loop(40), 60).status == "not decided"
+    assert TRIALS.compare(loop(10), loop(40), 60).status == "tested"
+    assert TRIALS.compare(loop(10), loop(10**9), 60).status == "not decided"
     counting = lowered("u: int\nfor i in range(u): pass")
     assert repr(TRIALS.judge(counting, counting)) == "tested on 10 inputs"
     assert "other inputs" in TRIALS.judge(loop(1), counting).detail

@@ -170,7 +170,7 @@ def test_damaged_rules_are_refused_or_else_safe():
         except CourseError:
             continue
         accepted += 1
-        assert bytecode.LANGUAGE.judge(code, result).status == "tested", pieces
+        assert bytecode.LANGUAGE.judge(code, result).status in ("proved", "tested"), pieces
     assert accepted > 30
 
 

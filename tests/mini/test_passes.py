@@ -256,7 +256,7 @@ def test_the_judge():
 def test_the_judge_runs_each_version_once(monkeypatch):
     runs = []
     monkeypatch.setattr(
-        judge._TRIALS, "run", lambda *given, seconds: runs.append(given[0]) or mini.run(*given)
+        judge.TRIALS, "run", lambda *given, seconds: runs.append(given[0]) or mini.run(*given)
     )
     versions = [mini.parse(f"print({text})") for text in ("7 * 11 * 13", "77 * 13", "1001")]
     for before, result in pairwise(versions):

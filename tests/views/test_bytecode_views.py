@@ -99,12 +99,12 @@ def test_pictures():
         draw_live_ranges(lowered("print(1)\n" * 50)[bytecode.MAIN])
 
 
-def test_the_explorer_tests_and_never_proves():
+def test_the_explorer_proves_each_step():
     code = lowered("u: int\nfor i in range(3):\n    print(u * 2)")
     widget = explorer(code)
-    assert {repr(each) for each in widget.story.judgements.values()} == {"tested on 12 inputs"}
+    assert {each.status for each in widget.story.judgements.values()} == {"proved"}
     assert all("double_int_right" in go(widget, 1, tab).notes for tab in widget.tabs)
-    assert "tested" in repr(compare(code, bytecode.optimize(code)))
+    assert "proved" in repr(compare(code, bytecode.optimize(code)))
 
 
 def test_allocation_is_the_explorers_last_step_and_has_a_checkbox():

@@ -39,6 +39,9 @@ class Symbolic:
     def normal(self) -> "Symbolic":
         return self.simpler or self
 
+    def __deepcopy__(self, memo: object) -> "Symbolic":
+        return self  # a copy of a symbol would be another symbol
+
     def __repr__(self) -> str:
         return _text(self, depth=6)
 
