@@ -163,11 +163,11 @@ EXERCISES = [
         judge_step,
         symbolic_value,
         [
-            "There are three cases: `lit`, `set`, and all the rest. Look each source up in `registers`.",
+            "Three cases: `lit`, `set`, and the rest. Look each source up in `registers`.",
             "`lt int` compares ints, but its result is a bool. See `instruction.operation.gives`.",
         ],
-        "This is the machine's own step, with terms in place of numbers. A `set` makes no new term, "
-        "and a term names no register. That is why copies and renaming are invisible to the prover.",
+        "This is the machine's own step, with terms for numbers. A `set` makes no new term, "
+        "and a term names no register. So copies and renaming are invisible to the prover.",
     ),
     Exercise(
         "which_equal",
@@ -182,8 +182,8 @@ EXERCISES = [
         ),
         ["i", "k"],
         ["Two registers share a symbol only if they were equal both times."],
-        "A shared symbol is a guess that two registers are *always* equal here. So is keeping the 0 "
-        "of `total`. The next turn tests both guesses, and finds that the second is wrong.",
+        "A shared symbol is a guess that two registers are *always* equal here. So is keeping "
+        "the 0 of `total`. The next turn tests both guesses, and finds that the second is wrong.",
     ),
     Exercise(
         "generalize_states",

@@ -10,9 +10,12 @@ import pytest
 from course import bytecode, mini, ssa
 from course.bytecode import inlining
 from course.bytecode.judging import judge, judge_trees
-from course.bytecode.proofs import prover, solver, symbols
+from course.bytecode.operations import TYPES
+from course.bytecode.proofs import prover
 from course.bytecode.proofs.prover import prove
-from course.bytecode.proofs.symbols import OPERATORS, apply, is_renaming, literal, symbol
+from course.bytecode.proofs.symbols import OPERATORS, apply, is_renaming, literal, subterms, symbol
+from course.mini.runtime import STOPS
+from course.mini.testing.samples import AWKWARD, spelled
 from course.views import compare, explorer
 from tests.bytecode import hunt
 from tests.bytecode.support import lowered, main, tangle
@@ -22,7 +25,8 @@ def function(header, body):
     """A program in which nothing calls `f`."""
     lines = "".join(f"\n {line}" for line in body.split(";"))
     return lowered(
-        f"g = 0\ndef h(k: int) -> int:\n global g\n g += k\n return g\ndef f{header}:\n global g{lines}"
+        "g = 0\ndef h(k: int) -> int:\n global g\n g += k\n return g\n"
+        f"def f{header}:\n global g{lines}"
     )
 
 
@@ -43,6 +47,7 @@ def test_no_built_in_step_is_refuted():
 
 INTS, REALS = "(a: int, b: int) -> int", "(x: float, y: float) -> float"
 LISTS = "(xs: list[int], ys: list[int]) -> int"
+COUNT = "c = 0;for i in range(a): c += {};return c"
 WRONG = [
     (INTS, "return a + b", "return a - b", "in f(1, 1), the result was 2, and is now 0"),
     (INTS, "return a", "if a * 3 == 2331: return 0;return a", "in f(777, "),
@@ -55,7 +60,7 @@ WRONG = [
     (INTS, "g = a;return h(b)", "c = h(b);g = a;return c", "with g = "),
     (INTS, "c = h(1);return g", "d = g;c = h(1);return d", "the result"),
     (INTS, "print('a');return 0", "print(10081);return 0", "'10081'"),
-    (INTS, "c = 0;for i in range(a): c += 1;return c", "c = 0;for i in range(a): c += 1 if i != 57 else 2;return c", "the result"),
+    (INTS, COUNT.format("1"), COUNT.format("1 if i != 57 else 2"), "the result"),
     (REALS, "return x + 0.0", "return x", "f(-0.0, "),
     (REALS, "return x - x", "return 0.0", "was nan"),
     (REALS, "return x * 0.0", "return 0.0", "was -0.0"),
@@ -184,32 +189,31 @@ def test_a_wrong_hoist_is_refuted_in_the_explorer():
     assert "Its path was f: entry" in repr(story.picture(story.first_wrong()))
 
 
-def test_z3_proves_each_law_of_the_normal_form(monkeypatch):
-    monkeypatch.setattr(solver, "RESOURCES", 10**8)
-    operands = {
-        "bool": [a := symbol("a", "bool"), apply("not bool", "bool", a)],
-        "str": [symbol("a", "str")],
-    }
-    for kind, make in (("int", int), ("real", float)):
-        a, b = symbol("a", kind), symbol("b", kind)
-        operands[kind] = [
-            a,
-            b,
-            apply(f"neg {kind}", kind, a),
-            *(literal(make(n)) for n in range(3)),
-        ]
-    laws = {}
+def test_a_normal_form_has_the_value_of_its_term():
+    def value(term, values):
+        operands = [value(arg, values) for arg in term.args]
+        return OPERATORS[term.op].function(*operands) if operands else values.get(term, term.value)
+
+    def operands(kind):
+        a, b = symbols[kind]
+        if kind in ("bool", "str"):
+            return [a, b, *[apply("not bool", kind, a)] * (kind == "bool")]
+        known = (literal(n if kind == "int" else float(n)) for n in (-1, 0, 1, 2))
+        return [a, b, apply(f"neg {kind}", kind, a), *known]
+
+    symbols = {kind: (symbol("a", kind), symbol("b", kind)) for kind in TYPES}
     for name in OPERATORS:
         row = bytecode.Instruction(*name.split()).operation
-        for args in product(*map(operands.get, ("int", "real") if "mixed" in name else row.takes)):
+        for args in product(*map(operands, ("int", "real") if "mixed" in name else row.takes)):
             term = apply(name, row.gives, *args)
-            if symbols._by_law(name, args) and any(arg.op != "literal" for arg in args):
-                laws.setdefault(
-                    (name, term.normal.op, *(x.value for x in args if x.op == "literal")), term
-                )
-    assert len(laws) > 30
-    for term in laws.values():
-        assert solver.ask(term, term.normal)[0], term
+            unknown = [each for each in subterms([term]) if each.op == "symbol"]
+            for choice in product(*(AWKWARD[s.type.replace("real", "float")] for s in unknown)):
+                values = dict(zip(unknown, choice, strict=True))
+                try:
+                    wanted = value(term, values)
+                except STOPS:
+                    continue
+                assert spelled(value(term.normal, values)) == spelled(wanted), (term, values)
 
 
 def test_literals_are_told_apart_as_a_program_would():

@@ -92,7 +92,7 @@ def _normal(op: str, kind: str, args: tuple[Symbolic, ...]) -> Symbolic:
 
 
 def _by_law(op: str, args: tuple[Symbolic, ...]) -> Symbolic | None:
-    """Laws that passes use all the time. Z3 can prove them, and the tests have it do so."""
+    """Laws that passes use all the time. On floats, Z3 would take seconds over some of them."""
     match op.split(), args:
         case ["not", _], [Symbolic("not bool", _, [a])]:
             return a
