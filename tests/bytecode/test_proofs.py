@@ -55,7 +55,7 @@ WRONG = [
     (INTS, "return a % -2", "return a & 1", "was -1, and is now 1"),
     (INTS, "print(a);return 1 // b", "c = 1 // b;print(a);return c", "line 1 of the output"),
     (INTS, "c = 1 // b;return a", "return a", "fails with ZeroDivisionError before"),
-    (INTS, "c = 1 // b;d = a / 1;return 0", "d = a / 1;c = 1 // b;return 0", "OverflowError"),
+    (INTS, "c = 1 // b;d = float(a);return 0", "d = float(a);c = 1 // b;return 0", "OverflowError"),
     (INTS, "g = a;return a", "return a", "g afterwards was"),
     (INTS, "g = a;return h(b)", "c = h(b);g = a;return c", "with g = "),
     (INTS, "c = h(1);return g", "d = g;c = h(1);return d", "the result"),
@@ -186,7 +186,7 @@ def test_a_wrong_hoist_is_refuted_in_the_explorer():
     assert bytecode.run(code).output == bytecode.run(hoist(code)).output
     story = explorer(code, [hoist]).story
     assert "in f(0, 0, 0)" in story.judgement(story.first_wrong()).detail
-    assert "Its path was f: entry" in repr(story.picture(story.first_wrong()))
+    assert "Its path was f: L1 → f: L2" in repr(story.picture(story.first_wrong()))
 
 
 def test_a_normal_form_has_the_value_of_its_term():

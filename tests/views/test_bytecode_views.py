@@ -44,6 +44,11 @@ def test_the_machine_shows_the_registers_of_every_frame():
     assert re.findall(r"n = (\d)", deepest) == ["0", "1", "2"]
 
 
+def test_the_machine_marks_a_list_that_has_grown():
+    widget = machine_stepper(lowered("xs = [1]\nxs.append(2)"))
+    assert any("~ xs = [1, 2]" in go(widget, position).page for position in widget.positions)
+
+
 def test_the_machine_shows_a_failure_and_its_own_limit():
     failing = machine_stepper(lowered("u: int\nprint(1 // u)"), {"u": 0}, start=99)
     assert "division by zero" in opening(failing)["page"]
@@ -197,3 +202,10 @@ def test_slips_in_calling():
         solver_stepper(GCD["gcd"], "liveness")
     with pytest.raises(CourseError, match="same function"):
         draw_function(GCD[bytecode.MAIN], bytecode.solve(GCD["gcd"], LIVENESS))
+
+
+def test_moved_instructions_are_not_said_to_be_rewritten():
+    code = bytecode.peephole(lowered("u: int\nwhile u < 9:\n    u = u + 2"))
+    hoist = next(each for each in bytecode.PASSES if each.__name__ == "hoist_invariants")
+    sentence = compare(code, hoist(code)).heading.text
+    assert re.match(r"removed (\d) instructions from .*; added \1 instructions to", sentence)
