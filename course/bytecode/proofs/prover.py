@@ -85,6 +85,11 @@ class State:
     def known(self) -> set[Symbolic]:
         return {TRUE, *(fact.normal for fact in self.facts.values())}
 
+    @property
+    def has_opposite_tests(self) -> bool:
+        old, new = self.runs
+        return bool(old.tested and new.tested) and negation(old.test).normal is new.test.normal
+
     def outcomes(self, test: Symbolic) -> list[bool]:
         """The ways that a test may go, as far as is plain to see."""
         if test.normal in self.known:
@@ -200,6 +205,9 @@ class Proof:
         if place in self.seen:
             earlier = self.seen[place].terms()
             general = generalize(earlier, state.terms())
+            if state.has_opposite_tests and self.seen[place].has_opposite_tests:
+                old, new = (("register", at, run.tested) for at, run in enumerate(state.runs))
+                general[new] = negation(general[old])  # two new symbols would not say so
             if is_renaming(general, earlier):
                 return
             state = state.with_terms(general)

@@ -66,15 +66,19 @@ class Run:
         return not self.block.successors
 
     @property
+    def tested(self) -> str:
+        """The register that decides where it goes next, or "" if there is no choice."""
+        return self.block.terminator[0].sources[0] if len({*self.block.successors}) == 2 else ""
+
+    @property
     def test(self) -> Symbolic:
         """What must hold for it to go to its block's first successor."""
-        has_choice = len(set(self.block.successors)) == 2
-        return self.registers[self.block.terminator[0].sources[0]] if has_choice else TRUE
+        return self.registers[self.tested] if self.tested else TRUE
 
     def restate(self, test: Symbolic) -> None:
         """Put an equal term in place of its test."""
-        if self.test is not TRUE:
-            self.registers[self.block.terminator[0].sources[0]] = test
+        if self.tested and self.test is not TRUE:
+            self.registers[self.tested] = test
 
     def go(self, name: str, known: Container[Symbolic]) -> int:
         """Run from a block to a real test, to the end, or once round a loop. Count the steps."""
