@@ -6,7 +6,8 @@ lowering, machine                 from Mini to bytecode, and running it
 graph, dataflow, analyses         the control-flow graph, the solver, and liveness and its kin
 peepholes, safety                 peephole rules, and when one may fire
 propagation, values, jumps, loops, inlining, registers    the other passes
-passes, optimizer                 all of them in order, and the judge of their work
+passes, optimizer                 all of them in order
+proofs, calls, judging            the judge of their work: by proof, or else by running
 """
 
 from course.bytecode.basic_blocks import Block
