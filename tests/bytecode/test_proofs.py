@@ -231,7 +231,7 @@ def test_a_renaming_is_one_to_one():
 
 
 def test_the_hunt_finds_no_false_proof():
-    counts, false = hunt.hunt(range(40))
+    counts, false = hunt.hunt([*range(40), 5824])  # the last has ints that Z3 can get lost in
     assert not false
     assert counts["proved"] and counts["not proved"]
 

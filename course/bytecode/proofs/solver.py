@@ -87,6 +87,7 @@ def _ask(nodes: tuple[Node, ...], a: int, b: int, *facts: int) -> tuple[bool, Ma
     context = z3.Context()  # a new one, so that no earlier question has a say in the answer
     solver = z3.SimpleSolver(ctx=context)
     solver.set(rlimit=RESOURCES)
+    solver.set("arith.solver", 2)  # the default can work on long ints for ever, and not count that
     solver.add(z3.And(differ, *(encoded[fact].value for fact in facts)).translate(context))
     if (answer := formulas.check(solver)) != z3.sat:
         return answer == z3.unsat, {}
