@@ -22,10 +22,15 @@ def test_the_examples_of_the_bytecode_page_run():
     assert "lit int %1 0" in str(names["code"])
 
 
-def test_the_teaching_guides_own_exercise_works():
-    *_, code = re.findall(
-        r"(?s)```python\n(.*?)```", (ROOT / "docs/teaching.md").read_text("utf-8")
-    )
+def test_the_teaching_guides_own_exercises_work():
+    page = (ROOT / "docs/teaching.md").read_text("utf-8").partition("## Your own exercise")[2]
     names = {}
-    exec(code, names)
+    exec("\n".join(re.findall(r"(?s)```python\n(.*?)```", page)), names)
     assert names["check"](names["COUNT"], names["count_tests"])
+    assert names["check"](names["IDLE"], names["drop_max"])
+
+
+def test_the_example_of_the_proofs_page_runs():
+    page, names = (ROOT / "docs/proofs.md").read_text("utf-8"), {}
+    exec("\n".join(re.findall(r"(?s)```python\n(.*?)```", page)), names)
+    assert names["judge"](names["before"], names["wrong"]).status == "refuted"

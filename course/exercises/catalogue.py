@@ -27,6 +27,7 @@ LESSONS = (
     "loops",
     "ssa_form",
     "ssa_passes",
+    "proving_loops",
     "registers",
     "faster_python",
     "your_compiler",

@@ -1,5 +1,7 @@
 """From a program to its language."""
 
+from dataclasses import replace
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -16,9 +18,18 @@ def program_of(value: object) -> object:
     return value.system if isinstance(value, Puzzle) else value
 
 
+@cache
+def _language_in(module: str) -> Language[Any]:
+    """Mini's own judge can only test. The one that proves works on the bytecode of a program."""
+    language: Language[Any] = import_module(module).LANGUAGE
+    if module != "course.mini":
+        return language
+    return replace(language, judge=import_module("course.bytecode.judging").judge_trees)
+
+
 def language_of(value: object) -> Language[Any]:
     for module in MODULES:
-        language: Language[Any] = import_module(module).LANGUAGE
+        language = _language_in(module)
         if isinstance(program_of(value), language.program_type):
             return language
     advice = "; parse it first" if isinstance(value, str) else ""
