@@ -155,7 +155,7 @@ def each_function(
             return result if isinstance(result, Function) else function.with_instructions(result)
 
         verify(code)
-        functions = tuple(map(changed, code))
+        functions = tuple(changed(function) for function in code)
         return code if functions == code.functions else replace(code, functions=functions)
 
     return run

@@ -127,7 +127,7 @@ def lower_and(out: Lowering, left: Term, right: Term, destination: str) -> None:
     out.emit("label", end)
 
 
-def cpython(program: Program, inputs: dict[str, Any]) -> str:
+def cpython(program: Program | str, inputs: dict[str, Any]) -> str:
     """What Python itself prints for a program, and then how it fails, if it does."""
     printed = io.StringIO()
     try:

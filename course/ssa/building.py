@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import networkx
@@ -144,7 +145,7 @@ def new_names(function: Function) -> tuple[dict[str, Iterator[str]], Names]:
     fresh, unset = {}, {}
     for register in function.registers:
         is_single = writes[register] == 1 and register not in liveness(function).entry
-        fresh[register] = iter([register]) if is_single else unused_names(register, taken)
+        fresh[register] = chain([register] * is_single, unused_names(register, taken))
         unset[register] = register if register in parameters else f"{register}.0"
         while unset[register] in taken - parameters.keys():  # in code that has left SSA form
             unset[register] += ".0"

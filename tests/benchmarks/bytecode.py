@@ -5,7 +5,7 @@ import sys
 from functools import partial
 from statistics import geometric_mean
 
-from course import bytecode, mini
+from course import bytecode, mini, ssa
 from tests.benchmarks.report import print_table
 from tests.bytecode.support import all_examples
 
@@ -44,6 +44,7 @@ def main(tiny):
         "naive": lambda code: code,
         "peephole rules": bytecode.peephole,
         "`bytecode.optimize`": bytecode.optimize,
+        "`ssa.optimize`": ssa.optimize,
     }
     rows = [
         [f"{len(group)} {title}", way, *figures(group[1:2] if tiny else group, optimize)]

@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 
 import course
-from course import bytecode, mini
+from course import bytecode, mini, ssa
 from course.classroom import lessons
 from course.classroom.running import run_lesson
 from course.exercises import check
@@ -42,8 +42,9 @@ def main(tiny):
         ]
     programs = [mini.parse(project(size)) for size in (8, 80)[: 2 - tiny]]
     rows.append(["`mini.optimize`", *(duration(once(mini.optimize, p)) for p in programs)])
-    codes = map(bytecode.lower, programs)
-    rows.append(["`bytecode.optimize`", *(duration(once(bytecode.optimize, c)) for c in codes)])
+    for name, optimize in {"bytecode": bytecode.optimize, "ssa": ssa.optimize}.items():
+        codes = map(bytecode.lower, programs)
+        rows.append([f"`{name}.optimize`", *(duration(once(optimize, code)) for code in codes)])
     print_table(["", "usual size", "ten times that"], rows)
 
     few = slice(1 if tiny else None)

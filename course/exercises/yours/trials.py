@@ -79,7 +79,7 @@ class Trial:
     def expected(self) -> str:
         """What CPython prints, and then the name of its exception, if there is one."""
         # The text itself, since the printed tree has been through our own reader.
-        return cpython(self.text, dict(self.inputs))  # type: ignore[arg-type]
+        return cpython(self.text, dict(self.inputs))
 
 
 @cache
