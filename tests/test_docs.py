@@ -1,4 +1,5 @@
 import re
+import runpy
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -14,6 +15,12 @@ def test_no_link_is_dead():
             if anchor:
                 headings = re.findall("(?m)^#+ (.*)", file.read_text("utf-8"))
                 assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_readmes_example_runs(tmp_path):
+    (example,) = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))
+    (file := tmp_path / "example.py").write_text(example)
+    assert runpy.run_path(str(file))["count_primes"].fallback is None
 
 
 def test_the_examples_of_the_bytecode_page_run():

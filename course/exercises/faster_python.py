@@ -12,7 +12,7 @@ from course.errors import CourseError
 from course.exercises.checker import Exercise, Wrong
 from course.exercises.judges import attempt, prediction, report, require
 from course.jit import Range, instructions
-from course.jit.apart import attempts_apart
+from course.jit.apart import Apart
 from course.jit.ranges import ARENA, LARGEST, SMALLEST, between
 
 SOURCES = {"add": ("a", "b"), "sub": ("a", "b"), "mul": ("a", "b"), "neg": ("a",)}
@@ -72,7 +72,10 @@ def judge_emitter(function: Any, values: Sequence[int], with_checks: bool) -> st
     numbers = product(values, values, range(len(EXPRESSIONS)))
     cases = [{"a": a, "b": b, "which": which} for a, b, which in numbers]
     try:
-        outcomes = attempts_apart(jit.translate(jit.optimized(mini.parse(PROGRAM)), emit), cases)
+        with Apart() as apart:
+            outcomes = apart.attempts(
+                jit.translate(jit.optimized(mini.parse(PROGRAM)), emit), cases
+            )
     except CourseError as error:
         raise Wrong(f"With this emitter, {str(error)[:900]}") from None
     for case, outcome in zip(cases, outcomes, strict=True):

@@ -10,11 +10,11 @@ from course.bytecode import Instruction
 from course.exercises.catalogue import find
 from course.exercises.checker import Exercise, Wrong
 from course.exercises.judges import attempt, prediction, report, require
-from course.exercises.yours.apart import Apart
 from course.exercises.yours.blame import guilty_stages, verdict
 from course.exercises.yours.compiler import Compiler
 from course.exercises.yours.gathering import WRITTEN, gather
 from course.exercises.yours.trials import Failure, Trial, try_natively, try_on_machine
+from course.jit.apart import Apart
 
 
 class FileExercise(Exercise):

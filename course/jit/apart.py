@@ -4,8 +4,11 @@ import copy
 import pickle
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from course import native
@@ -15,12 +18,15 @@ from course.jit.border import FLAGS, RUNTIME, Library, Lost
 from course.jit.emitter import Translation
 from course.mini import RunLimit
 
-CHILD = """
+SERVER = """
 import pickle, sys
 sys.path[:] = pickle.load(sys.stdin.buffer)
 from course.jit.apart import attempts
-results = attempts(*pickle.load(sys.stdin.buffer))
-sys.stdout.buffer.write(pickle.dumps(results))
+replies, sys.stdout, reply = sys.stdout.buffer, sys.stderr, "ready"
+while True:
+    pickle.dump(reply, replies)
+    replies.flush()
+    reply = attempts(*pickle.load(sys.stdin.buffer))
 """
 
 
@@ -49,18 +55,38 @@ def attempts(translation: Translation, cases: Sequence[Mapping[str, Any]]) -> li
     return outcomes
 
 
-def attempts_apart(
-    translation: Translation, cases: Sequence[Mapping[str, Any]], seconds: float = 10
-) -> list[Outcome]:
-    """The same, in another process."""
-    native.build(RUNTIME + translation.text, FLAGS)  # here, to report the C compiler's complaints
-    work = pickle.dumps(sys.path) + pickle.dumps((translation, cases))
-    try:
-        command = [sys.executable, "-I", "-c", CHILD]
-        child = subprocess.run(command, input=work, capture_output=True, timeout=seconds)
-    except subprocess.TimeoutExpired:
-        raise RunLimit(f"the C was stopped after {seconds:g} seconds; does it loop?") from None
-    if child.returncode:
-        last = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise CourseError(f"the C crashed ({last or f'exit status {child.returncode}'})")
-    return list(pickle.loads(child.stdout))
+def build(translation: Translation) -> Path:
+    return native.build(RUNTIME + translation.text, FLAGS)
+
+
+class Apart(ExitStack):
+    """Runs C in a process that starts when it is needed, and lasts until `close`."""
+
+    child: Any = None
+
+    def attempts(
+        self, translation: Translation, cases: Sequence[Mapping[str, Any]], seconds: float = 10
+    ) -> list[Outcome]:
+        build(translation)  # here, to report the C compiler's complaints
+        if not self.child or self.child.returncode is not None:
+            command, pipe = [sys.executable, "-I", "-c", SERVER], subprocess.PIPE
+            child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+            self.child = self.enter_context(child)
+            self.callback(child.kill)
+            self._ask(sys.path)
+        deadline, timer = time.monotonic() + seconds, threading.Timer(seconds, self.child.kill)
+        timer.start()
+        try:
+            return list(self._ask((translation, cases)))
+        except (EOFError, OSError, pickle.UnpicklingError):
+            self.close()
+            if time.monotonic() >= deadline:
+                raise RunLimit(f"the C was stopped after {seconds:g} seconds") from None
+            raise CourseError("the C crashed") from None
+        finally:
+            timer.cancel()
+
+    def _ask(self, question: object) -> Any:
+        pickle.dump(question, self.child.stdin)
+        self.child.stdin.flush()
+        return pickle.load(self.child.stdout)

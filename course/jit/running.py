@@ -10,7 +10,7 @@ from course import bytecode, mini, ssa
 from course.bytecode import MAIN, Code
 from course.errors import CourseError, LimitError, brief, did_you_mean, require_seconds
 from course.jit import ranges
-from course.jit.apart import Outcome, attempts, attempts_apart
+from course.jit.apart import Apart, Outcome, attempts
 from course.jit.border import Library, Lost
 from course.jit.emitter import translate
 from course.jit.fallback import Source
@@ -49,7 +49,8 @@ def run(
     if (code, emit, is_safe) == (None, emit_instruction, ranges.is_safe):
         (outcome,) = attempts(translation, [variables])
     else:
-        (outcome,) = attempts_apart(translation, [variables], require_seconds(seconds))
+        with Apart() as apart:
+            (outcome,) = apart.attempts(translation, [variables], require_seconds(seconds))
     return outcome._replace(output=_in_cpython(text, variables)) if outcome.fallback else outcome
 
 

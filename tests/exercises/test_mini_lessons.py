@@ -35,6 +35,7 @@ def test_fixed_points():
                 "KeyError",
             ),
             (mutant(careful_substitute, "terms.dirty", "True"), "Dirty"),
+            (mutant(careful_substitute, "= term.value", "= term"), "plain values"),
         ],
         "still_known": [(["e"], "all the same"), (["a", "d", "e"], "inside the function")],
         "alias_trap": [

@@ -1,7 +1,7 @@
 """A compiler made of the stages that a student has written, for lesson 20.
 
 compiler, gathering    the stages, and the way through them; the file that holds them
-trials, apart          the programs to try, and how one is judged; a process for the C
+trials                 the programs to try, and how one is judged
 blame, measuring       the check, which finds the guilty stage; the table
 """
 

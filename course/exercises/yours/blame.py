@@ -10,7 +10,6 @@ from textwrap import indent
 from course import debug, mini
 from course.errors import CourseError, listed
 from course.exercises.checker import Wrong
-from course.exercises.yours.apart import Apart, build
 from course.exercises.yours.compiler import STAGES, Compiler
 from course.exercises.yours.trials import (
     Failure,
@@ -20,6 +19,7 @@ from course.exercises.yours.trials import (
     try_natively,
     try_on_machine,
 )
+from course.jit.apart import Apart, build
 
 SHRINKING_SECONDS = 15
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from course import bytecode, mini
-from course.exercises.yours.apart import Apart
 from course.exercises.yours.compiler import Compiler
 from course.exercises.yours.trials import SIZE, Trial
+from course.jit.apart import Apart
 from course.timing import best_time, duration
 from course.views.text import Html, table
 
@@ -42,7 +42,7 @@ def _figures(compiler: Compiler, trial: Trial, apart: Apart) -> list[object]:
     code, translation = compiler.allocate(optimized), compiler.translate(optimized)
     small = bytecode.run(code, SIZE)
     steps = small.steps if small.output == replace(trial, inputs=SIZE).expected else "wrong output"
-    runs = [apart.run(translation, trial.inputs, SECONDS) for _ in range(3)]
+    runs = apart.attempts(translation, [trial.inputs] * 3, 3 * SECONDS)
     time = duration(min(run.seconds for run in runs))
     if runs[0].fallback:
         time = "lost its bet"

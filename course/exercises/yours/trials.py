@@ -11,9 +11,9 @@ from course import bytecode, mini
 from course.errors import CourseError
 from course.exercises.judges import report
 from course.exercises.lowering import cpython
-from course.exercises.yours.apart import Apart
 from course.exercises.yours.compiler import Compiler
 from course.guard import describe, student_line, time_limit
+from course.jit.apart import Apart
 from course.jit.emitter import Translation
 
 COMPILING_SECONDS, RUNNING_SECONDS = 6, 3  # for one program
@@ -150,7 +150,7 @@ def try_on_machine(compiler: Compiler, trial: Trial) -> Translation | None:
 def try_natively(translation: Translation, trial: Trial, apart: Apart) -> bool:
     """Whether the C ran to the end. If it lost its bet, it has shown nothing either way."""
     try:
-        run = apart.run(translation, trial.inputs, RUNNING_SECONDS)
+        (run,) = apart.attempts(translation, [trial.inputs], RUNNING_SECONDS)
     except CourseError as error:
         raise NativeFailure(trial, f"It does not run natively: {str(error)[:900]}") from None
     if not run.fallback and run.output != trial.expected:
