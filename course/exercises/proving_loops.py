@@ -54,7 +54,8 @@ def judge_step(function: Any) -> str:
         require(actual, Symbolic, "a term, from `literal`, `apply` or a register")
         case = {"input": instruction, "registers": registers}
         if actual.type != wanted.type:
-            raise Wrong(report(f"The result is of type {wanted.type}, not {actual.type}.", **case))
+            message = f"The term should be of type {wanted.type}, and yours is {actual.type}."
+            raise Wrong(report(message, **case))
         if actual.normal is not wanted.normal:
             name = f" Its operation is named {wanted.op!r}." * bool(wanted.args)
             message = f"That is not the term that it writes.{name}"
@@ -122,7 +123,10 @@ def judge_generalize(function: Callable[..., Any]) -> str:
         elif not (instance(actual, first) and instance(actual, second)):
             problem = "That claims too much: one of the two states is no special case of it."
         elif not keeps(actual, wanted):
-            problem = "That forgets something that is true of both states."
+            problem = (
+                "That forgets something that is true of both states: a value that stays, or two "
+                "that are equal. Compare by `.normal`. Two symbols may print alike, and yet differ."
+            )
         if problem:
             raise Wrong(report(problem, first=first, second=second, actual=actual))
     return f"It covers both states, and keeps what they share, in all {len(cases)} cases."

@@ -85,7 +85,7 @@ def judge_search(function: Any) -> str:
         elif spare := [one for one in found if fails([each for each in found if each != one])]:
             problem = f"It accuses {spare[0]}, but the others fail without that."
         if problem:
-            when = " or ".join(" with ".join(sorted(fault, key=stages.index)) for fault in faults)
+            when = ", or ".join(" with ".join(sorted(fault, key=stages.index)) for fault in faults)
             raise Wrong(report(f"{problem} What fails is {when}.", stages=stages, actual=found))
     return f"It finds the guilty in all {len(cases)} cases, and accuses no bystander."
 
@@ -150,7 +150,7 @@ EXERCISES = [
             'Write `my_compiler = start("my_compiler.py")`, and run the cell. The file appears in '
             "the file browser, beside this notebook.",
             "Paste the whole function, with its name unchanged, and save the file. If it calls a "
-            "helper of yours, paste that too.",
+            "helper of yours, or needs an import, paste that too.",
             "If a stage is guilty, go back to its lesson, and try it on the small program there.",
         ],
         "This makes a second file, with the model solution of every stage pasted in, and leaves "
