@@ -65,6 +65,8 @@ def judge_emitter(function: Any, values: Sequence[int], with_checks: bool) -> st
         own_c(function, op, checked=True)
         if "LOSE_IF" in (text := own_c(function, op, checked=False)):
             raise Wrong(report("When `checked` is false, it should leave the check out.", C=text))
+        if ";" not in text:
+            raise Wrong(report("A statement of C ends with a semicolon.", C=text))
 
     def emit(instruction: Instruction, checked: bool) -> Any:
         return attempt(function, instruction=instruction, checked=checked)

@@ -113,8 +113,10 @@ def accusation(guilty: list[str], failure: Failure) -> str:
     if len(guilty) > 1:
         lead = f"The stages {listed(guilty)} fail together, although none fails alone here."
     inputs = "".join(f", with {name} = {value}" for name, value in trial.inputs.items())
-    origin = f"One of the {trial.kind} programs caught it, and shrinks to this{inputs}:"
-    return "\n".join([lead, origin, "", indent(trial.text.strip(), "    "), "", str(failure)])
+    shrinks = ", and shrinks to this" if trial.is_mini else ""
+    origin = f"One of the {trial.kind} programs caught it{shrinks}{inputs}:"
+    text = trial.text.strip() or "# the empty program"
+    return "\n".join([lead, origin, "", indent(text, "    "), "", str(failure)])
 
 
 def verdict(compiler: Compiler) -> str:
