@@ -14,9 +14,9 @@ def test_slips_are_refused():
     plain, checked, rule = lesson.emit_plain, lesson.emit_checked, lesson.needs_no_check
     wrong = {
         "emit_plain": [
-            (lambda instruction, checked: plain(instruction, checked).rstrip(";"), "semicolon"),
             (jit.emit_instruction, "back to the package"),
-            (mutant(plain, '{sources[1]};"', '{sources[1]}"'), "C compiler failed"),
+            (mutant(plain, '{sources[1]};"', '{sources[1]}"'), "semicolon"),
+            (mutant(plain, "{x} = -{", "{x} := -{"), "C compiler failed"),
             (mutant(plain, "{x} = -{", "{x} = ~{"), "wrong answer"),
         ],
         "emit_checked": [
