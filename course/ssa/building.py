@@ -142,7 +142,7 @@ def new_names(function: Function) -> tuple[dict[str, Iterator[str]], Names]:
     """
     taken, parameters = set(function.registers), dict(function.parameters)
     writes = Counter([*parameters, *(each.destination for each in function.instructions)])
-    fresh, unset = {}, {}
+    fresh, unset = dict[str, Iterator[str]](), {}
     for register in function.registers:
         is_single = writes[register] == 1 and register not in liveness(function).entry
         fresh[register] = chain([register] * is_single, unused_names(register, taken))
