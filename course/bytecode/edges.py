@@ -1,6 +1,7 @@
 """Changing the edges of a graph. Each phi keeps one operand for each edge into its block."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 from course.bytecode.basic_blocks import JUMPS, Block, unused_names
 from course.bytecode.code import Function
@@ -22,33 +23,34 @@ def rewired(function: Function, blocks: Iterable[Block]) -> Function:
     )
 
 
-def interposed(
-    function: Function, tails: Collection[str], head: str, role: str, before: str
-) -> tuple[Function, str]:
-    """Lead the edges from some tails to a head through a new block, which stands before another.
+class Detour(NamedTuple):
+    """A new block, on the edges from some tails to a head."""
 
-    Gives the function and the new block's name. Where several edges meet, it has phis of its own.
-    """
-    name, temporaries = (
-        next(unused_names(f"{head}.{role}", function.by_name)),
-        function.temporaries(),
-    )
-    merges, phis = [], []
-    for old in function[head].phis:
-        moved = {tail: old.arrivals[tail] for tail in tails}
-        if len(moved) > 1:
-            merges.append(phi(old.type, next(temporaries), moved))
-        arrival = merges[-1].destination if merges else moved.popitem()[1]
-        others = {tail: source for tail, source in old.arrivals.items() if tail not in tails}
-        phis.append(phi(old.type, old.destination, others | {name: arrival}))
-    result = []
-    for block in function.blocks:
-        if block.name == before:
-            result.append(Block(name, (*merges, jump(head))))
-        if block.name == head:
-            block = block.holding([*phis, *block.instructions[len(phis) :]])
-        result.append(redirected(block, head, name) if block.name in tails else block)
-    return function.with_blocks(result), name
+    tails: Collection[str]
+    head: str
+    before: str  # the block in front of which it stands
+    body: Sequence[Instruction] = ()
+
+
+def interposed(function: Function, role: str, detours: Iterable[Detour]) -> Function:
+    """The function with these detours. One in which several edges meet has phis of its own."""
+    blocks, temporaries = dict(function.by_name), function.temporaries()
+    in_front: dict[str, list[str]] = {name: [] for name in blocks}
+    for tails, head, before, body in detours:
+        name = next(unused_names(f"{head}.{role}", blocks))
+        merges, phis = [], []
+        for old in blocks[head].phis:
+            moved = {tail: old.arrivals[tail] for tail in tails}
+            if len(moved) > 1:
+                merges.append(phi(old.type, next(temporaries), moved))
+            arrival = merges[-1].destination if merges else moved.popitem()[1]
+            others = {tail: source for tail, source in old.arrivals.items() if tail not in tails}
+            phis.append(phi(old.type, old.destination, others | {name: arrival}))
+        blocks[head] = blocks[head].holding([*phis, *blocks[head].instructions[len(phis) :]])
+        blocks |= {tail: redirected(blocks[tail], head, name) for tail in tails}
+        blocks[name] = Block(name, (*merges, *body, jump(head)))
+        in_front[before].append(name)
+    return function.with_blocks(blocks[b] for old, new in in_front.items() for b in [*new, old])
 
 
 def redirected(block: Block, old: str, new: str) -> Block:

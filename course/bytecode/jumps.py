@@ -64,22 +64,18 @@ def lay_out_blocks(function: Function) -> Function:
     """
     reached = set(reverse_postorder(function))
     blocks = joined({name: block for name, block in function.by_name.items() if name in reached})
-    temporaries, live = function.temporaries(), analyses.liveness(function)
+    temporaries, live_at = function.temporaries(), analyses.liveness(function).at_start
     names = [*blocks, ""]
     for name, second, third in zip(names, names[1:], names[2:], strict=False):
-        match blocks[name].successors, blocks[name].instructions:
+        match blocks[name].successors, blocks[name].body:
             case [taken, otherwise], _ if taken == second != otherwise:  # a jmpt over a jmp
                 blocks[name] = inverted(blocks[name], next(temporaries))
-            case _, [*body, Instruction("not", _, opposite, (test,)), branch, last] if (
-                branch,
-                last,
-            ) == (jump_if(opposite, third), jump(second)) and opposite not in live.at_start(
-                second
-            ) | live.at_start(
-                third
-            ):  # a `not` that is only there to skip one block, which can stand elsewhere instead
-                blocks[name] = Block(name, (*body, jump_if(test, second), jump(third)))
-                blocks[second] = blocks.pop(second)
+            case _, [*body, Instruction("not", _, opposite, (test,))]:
+                # A `not` may only be there to skip one block, which can stand elsewhere instead.
+                skips = blocks[name].terminator == (jump_if(opposite, third), jump(second))
+                if skips and opposite not in live_at(second) | live_at(third):
+                    blocks[name] = Block(name, (*body, jump_if(test, second), jump(third)))
+                    blocks[second] = blocks.pop(second)
     return function.with_blocks(blocks.values())
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from functools import partial
 
 from course.bytecode import analyses
 from course.bytecode.code import Function, remembered
 from course.bytecode.dominance import Dominators, dominators
-from course.bytecode.edges import interposed
+from course.bytecode.edges import Detour, interposed
 from course.bytecode.graph import blocks
 from course.bytecode.instructions import Instruction, jump
 from course.bytecode.jumps import inverted
@@ -158,17 +158,17 @@ def hoist(
         flat = [at for at in blocks(function)[block.name] if at not in gone]
         kept = [each for at in flat if not (each := function.instructions[at]).operation.directs]
         result.append(block.holding([*kept, *block.terminator]))
-    function = function.with_blocks(result)
+    return with_preheaders(function.with_blocks(result), hoisted)
+
+
+def with_preheaders(function: Function, hoisted: Mapping[Loop, list[Instruction]]) -> Function:
+    """Add instructions to each loop's preheader: the one way in, which leads nowhere else."""
+    result, detours = dict(function.by_name), []
     for loop, instructions in hoisted.items():
-        function = before_loop(function, loop, instructions)
-    return function
-
-
-def before_loop(function: Function, loop: Loop, instructions: list[Instruction]) -> Function:
-    """Add instructions to a loop's preheader: the one way in, which leads nowhere else."""
-    ways_in = [tail for tail in function.predecessors[loop.header] if tail not in loop.blocks]
-    name = ways_in[0]
-    if len(ways_in) > 1 or function[name].successors != [loop.header]:
-        function, name = interposed(function, ways_in, loop.header, "pre", before=loop.blocks[0])
-    longer = function[name].holding([*function[name].body, *instructions, jump(loop.header)])
-    return function.with_blocks(longer if each.name == name else each for each in function.blocks)
+        ways_in = [tail for tail in function.predecessors[loop.header] if tail not in loop.blocks]
+        first = function[ways_in[0]]
+        if len(ways_in) == 1 and first.successors == [loop.header]:
+            result[first.name] = first.holding([*first.body, *instructions, *first.terminator])
+        else:
+            detours.append(Detour(ways_in, loop.header, loop.blocks[0], instructions))
+    return interposed(function.with_blocks(result.values()), "pre", detours)

@@ -11,7 +11,7 @@ from course.source import make_folder, write_new
 
 # A site lists its files with their digests, so a page that somebody has edited is no longer ours.
 RECORD, HEADING = "site-files.txt", "# The files that `course export` wrote, and may replace."
-# A site of release 0.2 or earlier has no such list, but each of its files has one of these.
+# A site of release 0.1 has no such list, but each of its files has one of these.
 OLD_MARKS = (b'<nav aria-label="Lessons"><a class="home"', b"920px; margin: 0 0 80px 270px;")
 
 

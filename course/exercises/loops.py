@@ -129,6 +129,7 @@ LOOP_BODIES = [
     "x = k + k; y = x * x; print(y)",
     "print(k); k = 5",
     "x = 1; print(x); x = 2; print(x)",
+    "x = 1; print(x); x = 1; print(x)",
     "x = k + 1; print(x); x = n; print(x)",
     "print(k - n, n - k)",
     "print(100 // k + 1, k // 2)",

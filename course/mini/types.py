@@ -256,11 +256,16 @@ def check_assignment(statement: Assign, scope: Scope) -> None:
     """A variable takes the type of its first value, and keeps it."""
     types = [scope.type_of(value) for value in statement.values]
     for target, value, kind in zip(statement.targets, statement.values, types, strict=True):
-        first = scope.home(target).setdefault(target, kind)
-        widens = (first, kind) == ("int", "float")
-        other_way = f", or give '{target}' a float at first" if widens else ""
-        role = f"'{target}' keeps the type of its first value, so a later one"
-        expect(first, value, scope, role, other_way)
+        if scope.home(target).setdefault(target, kind) != kind:
+            _refuse_new_type(target, value, scope)
+
+
+def _refuse_new_type(target: str, value: Term, scope: Scope) -> None:
+    first = scope.home(target)[target]
+    widens = (first, scope.type_of(value)) == ("int", "float")
+    other_way = f", or give '{target}' a float at first" if widens else ""
+    role = f"'{target}' keeps the type of its first value, so a later one"
+    expect(first, value, scope, role, other_way)
 
 
 def _check_statement(statement: Statement, scope: Scope, assignment: CheckAssignment) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from course.bytecode import Block, Code, Function, Instruction, each_function
-from course.bytecode.edges import interposed
+from course.bytecode.edges import Detour, interposed
 from course.bytecode.instructions import RESULT, copy, lit
 from course.bytecode.operations import TYPES, python_type
 from course.mini.syntax import item_type
@@ -46,11 +46,13 @@ def leave(code: Code, sequence: Sequencer = sequence) -> Code:
 
 def without_critical_edges(function: Function) -> Function:
     """Give an edge a block of its own, if its copies must not run when its tail goes elsewhere."""
-    for head in function.blocks:
-        for tail in function.predecessors[head.name] if head.phis else ():
-            if len(function[tail].successors) > 1:
-                function, _ = interposed(function, [tail], head.name, "edge", before=head.name)
-    return function
+    detours = (
+        Detour([tail], head.name, before=head.name)
+        for head in function.blocks
+        for tail in function.predecessors[head.name]
+        if head.phis and len(function[tail].successors) > 1
+    )
+    return interposed(function, "edge", detours)
 
 
 def with_copies(function: Function, block: Block, sequence: Sequencer) -> Block:

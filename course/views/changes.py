@@ -46,8 +46,11 @@ class Side:
         return [(node, "".join(rows(self.graph, node)[row : row + 1])) for node, row in self.path]
 
     def route(self) -> str:
-        """The path in words, with the row that it ends on."""
-        names = [title(self.graph, node) for node, _ in self.path]
+        """The path in words, with the row that it ends on. It names a function on entering it."""
+        names, inside = [], ""
+        for node, _ in self.path:
+            names.append(title(self.graph, node).removeprefix(f"{inside}: "))
+            inside = function(self.graph, node)
         names[8:-8] = ["…"] * (len(names) > 16)
         return " → ".join(names) + "".join(f" ({row})" for _, row in self.visits()[-1:] if row)
 

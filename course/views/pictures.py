@@ -259,7 +259,8 @@ def comparison(
     html += [escape(sentence), badge(judgement)]
     text = [f"{name}: {sentence}" if name else sentence, repr(judgement)]
     if any(judgement.paths) and not any(paths):
-        text.append(f"Its path was {sides[0].route()}, and is now {sides[1].route()}.")
+        was, now = (side.route() for side in sides)
+        text.append(f"Its path was {was}, and {'still is' if was == now else f'is now {now}'}.")
         html[-1] += ". " + escape(text[-1])
     lines = "".join(f"<div>{line}</div>" for line in html)
     heading = f'<div class="verdict" style="line-height:1.6;margin:6px 0">{lines}</div>'

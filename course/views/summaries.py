@@ -1,5 +1,6 @@
 """What changed between two graphs, in a sentence."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
 from course.errors import listed, plural
@@ -23,6 +24,11 @@ def _of_blocks(before: Side, after: Side) -> Iterator[str]:
         marked = [node for node, its in side.nodes.items() if its == mark]
         if blocks := [node for node in marked if "rows" in side.graph.nodes[node]]:
             yield f"{mark} {_names(side.graph, blocks)}"
+    gone, come = _marked_rows(before), _marked_rows(after)
+    if gone and gone == come:
+        amount = plural(gone.total(), nouns(before.graph)[1])
+        yield f"moved {amount} within {_names(after.graph, list(before.rows))}"
+        return
     shrunk = [node for node in before.rows if not after.rows[node]]
     grown = [node for node in before.rows if not before.rows[node]]
     is_mixed = len(shrunk) + len(grown) < len(before.rows)  # then one clause says it best
@@ -37,6 +43,10 @@ def _of_blocks(before: Side, after: Side) -> Iterator[str]:
             yield f"rewrote {amount} in {where}"
         else:
             yield f"turned {amount} into {gained:,}, in {where}"
+
+
+def _marked_rows(side: Side) -> Counter[str]:
+    return Counter(rows(side.graph, node)[at] for node, marks in side.rows.items() for at in marks)
 
 
 def _names(graph: Graph, nodes: Sequence[Hashable]) -> str:

@@ -63,8 +63,6 @@ def inline_workflows(system: System) -> System:
     inlined = {name for name in defaults if jumps_to[name] == 1}
 
     def extend(workflow: Workflow) -> Workflow:
-        if workflow.default not in inlined:
-            return workflow
         rules, default = list(workflow.rules), workflow.default
         while default in inlined:
             rules += system[default].rules

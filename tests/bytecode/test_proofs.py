@@ -54,7 +54,7 @@ WRONG = [
     (INTS, "return a // 2", "return int(a / 2)", "f(-1, "),
     (INTS, "return a % -2", "return a & 1", "was -1, and is now 1"),
     (INTS, "print(a);return 1 // b", "c = 1 // b;print(a);return c", "line 1 of the output"),
-    (INTS, "c = 1 // b;return a", "return a", "fails with ZeroDivisionError before"),
+    (INTS, "c = 1 // b;return a", "return a", "the old version fails with ZeroDivisionError"),
     (INTS, "c = 1 // b;d = float(a);return 0", "d = float(a);c = 1 // b;return 0", "OverflowError"),
     (INTS, "g = a;return a", "return a", "g afterwards was"),
     (INTS, "g = a;return h(b)", "c = h(b);g = a;return c", "with g = "),
@@ -115,7 +115,7 @@ def test_changes_that_no_built_in_pass_makes_are_proved(old, new):
 def test_a_result_that_may_be_stuck_is_not_proved():
     body = "getglobal int a u; lit int k 777; eq int t a k; jmpt t L; lit int x 1; label L; {}"
     before, after = (main(body.format(last), "input int u") for last in ("", "neg int y x"))
-    assert "with u = 777, it ends before, and is stuck" in judge(before, after).detail
+    assert "u = 777, the old version ends, but the new one is stuck" in judge(before, after).detail
 
 
 def test_a_global_that_becomes_an_input_is_not_the_same():
@@ -186,7 +186,7 @@ def test_a_wrong_hoist_is_refuted_in_the_explorer():
     assert bytecode.run(code).output == bytecode.run(hoist(code)).output
     story = explorer(code, [hoist]).story
     assert "in f(0, 0, 0)" in story.judgement(story.first_wrong()).detail
-    assert "Its path was f: L1 → f: L2" in repr(story.picture(story.first_wrong()))
+    assert "Its path was f: L1 → L2" in repr(story.picture(story.first_wrong()))
 
 
 def test_a_normal_form_has_the_value_of_its_term():

@@ -94,6 +94,7 @@ def test_loops():
             (mutant(choose, "instruction not in safe or ", ""), "may fail"),
             (mutant(choose, " and instruction.destination not in live", ""), "live at the header"),
             (mutant(choose, "== 1", ">= 1"), "only write"),
+            (mutant(choose, "for each in body], []", "for each in set(body)], []"), "is not"),
             (mutant(choose, "staying.remove(instruction.destination)", "pass"), "could leave too"),
             (mutant(choose, "return chosen", "return chosen[::-1]"), "still writes"),
         ],

@@ -245,7 +245,7 @@ def test_the_judge():
 
     assert judged("u: int\nprint(u + u)", "u: int\nprint(2 * u)") == "tested on 12 inputs"
     assert "v = -0.0, line 1" in judged("v: float\nprint(v + 0)", "v: float\nprint(v)")
-    assert "fails with ZeroDivisionError before, and ends" in judged("x = 1 // 0", "")
+    assert "fails with ZeroDivisionError, but the new one ends" in judged("x = 1 // 0", "")
     assert judged("while True: print(1)", "while True: print(2)").startswith("refuted")
     assert judged("while True: print(1)", "while True: print(1)").startswith("not decided")
     assert judged("print(1)", "while True: pass").startswith("not decided")

@@ -5,6 +5,8 @@ import networkx
 import pytest
 
 import course
+from course import bytecode, mini
+from course.bytecode.loops import hoist_invariants
 from course.views import compare, draw, listing, storyboard
 from course.views.changes import Side
 from course.views.cropping import crop, tangle
@@ -218,3 +220,16 @@ def test_a_long_block_shows_each_of_its_changes():
     changed = text.replace("x<10:", "m<10:").replace("x<400:", "m<400:")
     marked = [row for row in texts(compare(system(text), system(changed)).svg) if row[0] in "~▶"]
     assert [re.search(r"m<\d+", row)[0] for row in marked if "m<" in row] == ["m<10", "m<400"]
+
+
+def test_a_hoist_is_called_a_move():
+    text = "def f(n: int, k: int):\n    while n > k:\n        n -= k * k"
+    code = bytecode.peephole(bytecode.lower(mini.parse(text)))
+    sentence = repr(compare(code, hoist_invariants(code))).partition("\n")[0]
+    assert sentence == "moved 1 instruction within blocks entry and L1.1 of f"
+
+
+def test_a_path_that_has_not_changed_is_told_once():
+    before, after = (bytecode.lower(mini.parse(f"if 1 < 2:\n    print({n})")) for n in (1, 2))
+    path = "Its path was <main>: entry → entry.1 → L1 (ret void), and still is."
+    assert path in repr(compare(before, after))

@@ -65,8 +65,15 @@ class DefiniteAssignment:
         for statement in block:
             for term in expressions(statement):
                 defined = self.expression(term, defined)
+            self.require_way_out(statement)
             defined = self.statement(statement, defined)
         return defined
+
+    def require_way_out(self, statement: Statement) -> None:
+        if isinstance(statement, Break | Continue) and not self.at_breaks:
+            raise InvalidProgram(f"'{statement}' is outside any loop", statement)
+        if isinstance(statement, Return) and not self.function:
+            raise InvalidProgram("'return' is outside any function", statement)
 
     def statement(self, statement: Statement, defined: Names) -> Names:
         match statement:
@@ -84,10 +91,6 @@ class DefiniteAssignment:
                 self.at_breaks.append(defined)
                 self.block(body, defined | self.names(variable))
                 return self.at_breaks.pop()
-            case Break() | Continue() if not self.at_breaks:
-                raise InvalidProgram(f"'{statement}' is outside any loop", statement)
-            case Return() if not self.function:
-                raise InvalidProgram("'return' is outside any function", statement)
             case Break():
                 self.at_breaks[-1] &= defined
             case Return():

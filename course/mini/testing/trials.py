@@ -169,7 +169,7 @@ def _difference(old: Outcome, new: Outcome) -> str | None:
     if any(run.ending == "goes on" and len(run.output) == shared for run in (old, new)):
         return None
     if old.output == new.output and old.ending != new.ending:
-        return f"it {old.ending} before, and {new.ending} after"
+        return f"the old version {old.ending}, but the new one {new.ending}"
     if old.output == new.output:
         (name, was), (_, now) = next(
             p for p in zip(old.left, new.left, strict=True) if p[0] != p[1]
