@@ -8,9 +8,10 @@ from course.bytecode.code import MAIN, Code, Declarations
 from course.bytecode.graph import blocks
 from course.bytecode.machine import Machine, input_types
 from course.bytecode.operations import GLOBAL, python_type
+from course.errors import listed
 from course.mini.runtime import MAX_SECONDS, Run, Stopped, checked_inputs
 from course.mini.syntax import Type, Value
-from course.mini.testing.samples import show_all, spelled
+from course.mini.testing.samples import spelled_together
 from course.mini.testing.trials import Inputs, Outcome, Trials
 
 MAX_ITEMS = 100  # of one list, that are compared after a call
@@ -62,21 +63,17 @@ class Calls(Trials[Callee]):
     """Trials of one function."""
 
     def where(self, program: Callee, inputs: Inputs) -> str:
-        arguments = ", ".join(spelled(inputs[name]) for name, _ in program.parameters)
-        memory = {name: inputs[GLOBAL.format(name=name)] for name, _ in program.globals}
-        setting = f" with {show_all(memory)}" if memory else ""
-        return f"in {program.name}({arguments}){setting}, "
+        texts = spelled_together([inputs[name] for name in program.inputs()])
+        arguments, memory = texts[: len(program.parameters)], texts[len(program.parameters) :]
+        settings = list(map("{} = {}".format, dict(program.globals), memory))
+        setting = f" with {listed(settings)}" if settings else ""
+        return f"in {program.name}({', '.join(arguments)}){setting}, "
 
     def outcome(self, run: Run) -> Outcome:
-        left = tuple((name, _text(value)) for name, value in run.variables.items())
-        return Outcome(run.output, "ends", left)
-
-
-def _text(value: Value, most: int = MAX_ITEMS) -> str:
-    if not isinstance(value, list):
-        return spelled(value)
-    rest = [f"… {len(value):,} in all"] * (len(value) > most)
-    return f"[{', '.join([*(_text(item, most // 2) for item in value[:most]), *rest])}]"
+        """Each value alone is easier to read. Only all together show which are the same list."""
+        left = [(name, spelled_together([v], MAX_ITEMS)[0]) for name, v in run.variables.items()]
+        together = ", ".join(spelled_together(run.variables.values(), MAX_ITEMS))
+        return Outcome(run.output, "ends", (*left, ("all that its caller can see", together)))
 
 
 def visits(

@@ -26,7 +26,7 @@ from course.mini.operators import has_type
 from course.mini.runtime import MAX_STEPS
 from course.mini.syntax import Program, Type, require_program
 from course.mini.testing import judge as trees
-from course.mini.testing.samples import AWKWARD, awkward_values, values_near
+from course.mini.testing.samples import AWKWARD, ORDINARY, awkward_values, spelled, values_near
 from course.mini.testing.trials import Finding, Inputs, Trials
 
 TRIALS: Trials[Code] = Trials("bytecode", verify, input_types, run, steps=400_000, quick=2_000)
@@ -116,10 +116,12 @@ def _by_running(
         return PROVED
     suspects = [suspect for attempt in unrolled.values() for suspect in attempt.suspects]
     for subject in subjects:
-        tried = [inputs for each, finding in findings if each is subject for inputs in finding.runs]
+        earlier = (finding.runs for each, finding in findings if each is subject)
+        tried = {spelled([*inputs.values()]) for runs in earlier for inputs in runs}
         for group in _guesses(subject, suspects, guesses):
-            fresh = [*{repr(each): each for each in group if each not in tried}.values()]
-            tried += fresh
+            choices = {spelled([*inputs.values()]): inputs for inputs in group}
+            fresh = [inputs for text, inputs in choices.items() if text not in tried]
+            tried.update(choices)
             finding = subject.trials.test_on(subject.before, subject.after, fresh)
             if found := refutation(subject, finding):
                 return found
@@ -136,12 +138,13 @@ def _by_running(
 
 
 def _guesses(subject: Subject, suspects: Sequence[Inputs], count: int) -> Iterator[list[Inputs]]:
-    """Z3's values where it put them and then anywhere, and then numbers from the program."""
+    """Z3's values where it put them and then anywhere; ordinary ones; the program's own."""
     declared = subject.trials.inputs_of(subject.before)
     yield [inputs for suspect in suspects for inputs in _completed(suspect, declared)]
     values = dict.fromkeys(value for suspect in suspects for value in suspect.values())
     pools = {kind: [v for v in values if has_type(v, kind)] or AWKWARD[kind] for kind in AWKWARD}
     yield list(awkward_values(declared, GUESSES, pools))
+    yield list(awkward_values(declared, GUESSES, ORDINARY))
     text = repr(subject.before if subject.name == MAIN else subject.before.code[subject.name])
     yield list(awkward_values(declared, count, values_near(text)))
 

@@ -5,7 +5,7 @@ import ast
 import io
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -121,18 +121,27 @@ def draw(options: argparse.Namespace) -> None:
     print(f"Wrote {options.output} {picture.note}".rstrip())
 
 
+def inputs_from(words: Sequence[str], declared: Mapping[str, str]) -> dict[str, object]:
+    """A program's inputs, from words such as n=5. A str needs no quotes."""
+    inputs: dict[str, object] = {}
+    for word in words:
+        name, _, text = word.partition("=")
+        try:
+            inputs[name] = text if declared.get(name) == "str" else ast.literal_eval(text)
+        except (SyntaxError, ValueError, TypeError):
+            raise CourseError(f"expected a name and a literal, as in n=5, not {word!r}") from None
+    if missing := [f"{name}=VALUE" for name in declared if name not in inputs]:
+        raise CourseError(f"the program has inputs; add {listed(missing)} to the command")
+    return inputs
+
+
 def run(options: argparse.Namespace) -> None:
     """Compile a Mini program to native code, and run it."""
     from course import jit, mini
 
-    inputs = {}
-    for name, _, value in (word.partition("=") for word in options.inputs):
-        try:
-            inputs[name] = ast.literal_eval(value)
-        except (SyntaxError, ValueError, TypeError):
-            raise CourseError(f"give the input '{name}' a literal, as in {name}=5") from None
+    text = read(options.file)
     try:
-        outcome = jit.run(read(options.file), inputs)
+        outcome = jit.run(text, inputs_from(options.inputs, mini.parse(text).inputs))
     except (mini.RunError, mini.RunLimit) as error:
         print(error.output, end="", flush=True)
         raise

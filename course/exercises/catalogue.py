@@ -3,6 +3,7 @@
 import importlib
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from course.errors import CourseError, did_you_mean
@@ -37,6 +38,7 @@ LESSONS = (
 )
 
 _hints_given: Counter[str] = Counter()
+_instructors: dict[str, Exercise] = {}  # by name, since messages tell a student to type that
 
 
 def all_exercises() -> Iterator[Exercise]:
@@ -47,12 +49,15 @@ def all_exercises() -> Iterator[Exercise]:
 def find(name: str | Exercise) -> Exercise:
     """The exercise of this name. An instructor's own Exercise stands for itself."""
     if isinstance(name, Exercise):
+        _instructors[name.name] = name
         return name
-    if found := next((exercise for exercise in all_exercises() if exercise.name == name), None):
-        return found
     if not isinstance(name, str):
         raise CourseError('give the name of the exercise first, in quotes: check("name", answer)')
-    names = [exercise.name for exercise in all_exercises()]
+    names = []
+    for exercise in chain(all_exercises(), _instructors.values()):
+        if exercise.name == name:
+            return exercise
+        names.append(exercise.name)
     raise CourseError(f"no exercise is named {name!r}{did_you_mean(name, names)}")
 
 

@@ -103,16 +103,17 @@ def sound_pass(
     """
     statuses = set()
 
-    def problem(before: P) -> str | None:
+    def problem(before: P, is_cut: bool = False) -> str | None:
         try:
             after = pipeline.apply(language, function, before).after
         except pipeline.PassError as error:
             if isinstance(error.__cause__, NotImplementedError | BdbQuit):
                 raise
             invalid = isinstance(error.__cause__, CourseError)
-            lead = "Its result is no valid program. Was something deleted that is still needed?\n"
-            return report(lead * invalid + str(error), input=before)
+            return report("Its result is no valid program.\n" * invalid + str(error), input=before)
         judgement = language.judge(before, after)
+        if is_cut and judgement.status == "not decided":  # the cut may be to blame
+            return None
         if judgement.status in ("refuted", "not decided"):
             message = f"It must keep the meaning, but that is {judgement}."
             return report(message, input=before, result=after)
@@ -123,7 +124,7 @@ def sound_pass(
 
     ordered = sorted(programs, key=language.size)
     for program in filter(problem, ordered):
-        small = debug.shrink(language, program, lambda smaller: bool(problem(smaller)))
+        small = debug.shrink(language, program, lambda cut: bool(problem(cut, is_cut=True)))
         message, picture = problem(small) or "It gives different results each time.", None
         with suppress(pipeline.PassError):
             picture = compare(small, pipeline.apply(language, function, small).after)

@@ -32,13 +32,20 @@ def outside_names(code: CodeType) -> Iterator[str]:
         yield from outside_names(inner) if isinstance(inner, CodeType) else ()
 
 
+def holder(function: FunctionType, name: str) -> Any:
+    """Where a function finds a name: in a cell of its closure, or else in its globals."""
+    if name in (free := function.__code__.co_freevars) and function.__closure__:
+        return function.__closure__[free.index(name)]
+    return function.__globals__
+
+
 def look_up(function: FunctionType, name: str) -> Any:
     """What a name means to a function just now."""
-    if name in (free := function.__code__.co_freevars) and function.__closure__:
-        with suppress(ValueError):
-            return function.__closure__[free.index(name)].cell_contents
-        return ABSENT
-    return function.__globals__.get(name, ABSENT)
+    if isinstance(place := holder(function, name), dict):
+        return place.get(name, ABSENT)
+    with suppress(ValueError):
+        return place.cell_contents
+    return ABSENT
 
 
 def type_of(value: Any) -> str | None:
@@ -82,6 +89,7 @@ class Gathered:
         self.watched: list[tuple[FunctionType, str, Any]] = []
         self.meanings: dict[str, Any] = {}
         self.homes: dict[str, FunctionType] = {}  # of each variable, a function that names it
+        self.guessed: list[str] = []  # empty lists, which are taken to be for ints
         self.visit(function)
         self.name = function.__name__
         while self.meanings.get(self.name, function) is not function:
@@ -96,20 +104,15 @@ class Gathered:
             value = look_up(function, name)
             self.watched.append((function, name, identity(value)))
             value = value.__wrapped__ if type(value) is Compiled else value
-            home = name in code.co_freevars and id(value), id(function.__globals__)
-            meaning = home if (kind := type_of(value)) else value
+            meaning = holder(function, name) if (kind := type_of(value)) else value
             if name in self.meanings:
-                if self.meanings[name] is not meaning and not (
-                    kind and self.meanings[name] == home
-                ):
-                    raise CourseError(f"'{name}' means one thing to {code.co_name}, and another")
+                if self.meanings[name] is not meaning:
+                    problem = "means something else in another function that is compiled with this"
+                    raise refusal(function, name, f"{problem}; rename one of the two")
                 continue
             self.meanings[name] = meaning
             if kind:
-                written = function.__globals__.get("__annotations__", {}).get(name)
-                is_written = value == [] and re.fullmatch(r"list\[[a-z\[\]]+", str(written))
-                self.heading.append(f"{name}: {written if is_written else kind}")
-                self.homes[name] = function
+                self.declare(name, function, kind)
             elif type(value) is FunctionType:
                 self.define(name, value)
                 self.visit(value)
@@ -118,15 +121,19 @@ class Gathered:
             elif value is ABSENT and name not in vars(builtins):  # the call may define it
                 self.homes[name] = function
             elif value is not ABSENT and value is not vars(builtins).get(name, ABSENT):
-                raise self.refusal(function, name, value)
+                problem = f"is a {type(value).__name__}, which is not part of Mini"
+                raise refusal(function, name, problem)
 
-    def refusal(self, function: FunctionType, name: str, value: Any) -> SourceError:
-        lines, start, node = definition(function)
-        use: Any = next(
-            n for n in ast.walk(node) if name in (getattr(n, "id", ""), *getattr(n, "names", ()))
-        )
-        problem = f"'{name}' is a {type(value).__name__}, which is not part of Mini"
-        return SourceError(problem, "".join(lines), start + use.lineno, use.col_offset + 1)
+    def declare(self, name: str, function: FunctionType, kind: str) -> None:
+        """An empty list does not show its type, so that comes from its annotation if it has one."""
+        if look_up(function, name) == []:
+            written = str(function.__globals__.get("__annotations__", {}).get(name))
+            if re.fullmatch(r"list\[[a-z\[\]]+", written):
+                kind = written
+            else:
+                self.guessed.append(name)
+        self.heading.append(f"{name}: {kind}")
+        self.homes[name] = function
 
     def define(self, name: str, function: FunctionType) -> None:
         lines, start, node = definition(function)
@@ -145,10 +152,24 @@ class Gathered:
                 raise
             text, line = self.origins[(at := error.line - len(self.heading) - 1)]
             shift = len(text.split("\n")[line - 1]) - len(self.lines[at])
-            raise SourceError(error.message, text, line, error.column + shift) from None
+            message = error.message
+            for name in (name for name in self.guessed if name in self.lines[at]):
+                message += f". '{name}' is empty, so it is a list[int] unless you annotate it"
+            raise SourceError(message, text, line, error.column + shift) from None
 
     def is_current(self) -> bool:
         return all(identity(look_up(owner, name)) == seen for owner, name, seen in self.watched)
+
+
+def refusal(function: FunctionType, name: str, problem: str) -> SourceError:
+    """An error at a place where a function uses a name."""
+    lines, start, node = definition(function)
+    use: Any = next(
+        n for n in ast.walk(node) if name in (getattr(n, "id", ""), *getattr(n, "names", ()))
+    )
+    return SourceError(
+        f"'{name}' {problem}", "".join(lines), start + use.lineno, use.col_offset + 1
+    )
 
 
 def definition(function: FunctionType) -> tuple[list[str], int, ast.FunctionDef]:
@@ -157,14 +178,18 @@ def definition(function: FunctionType) -> tuple[list[str], int, ast.FunctionDef]
     try:
         lines, start = inspect.findsource(code)
     except OSError:
-        raise CourseError(f"Python has no source for {code.co_name}; use jit.load(text)") from None
+        advice = "define it in a file or a cell without %%time, or use jit.load(text)"
+        raise CourseError(f"Python has no source for {code.co_name}; {advice}") from None
     if code.co_name == "<lambda>" or code.co_flags & inspect.CO_COROUTINE:
         raise SourceError("only a plain def is part of Mini", "".join(lines), start + 1, 1)
     with suppress(SyntaxError, StopIteration):
         start = next(at for at in range(start, len(lines)) if lines[at].lstrip().startswith("def "))
         text = "".join(inspect.getblock(lines[start:])).lstrip()
-        fresh = [c for c in compile(text, "", "exec").co_consts if isinstance(c, CodeType)][-1]
         node = ast.parse(text).body[0]
+        for each in (each for each in ast.walk(node) if isinstance(each, ast.Nonlocal)):
+            place = start + each.lineno, each.col_offset + 1
+            raise SourceError("nonlocal is not part of Mini", "".join(lines), *place)
+        fresh = [c for c in compile(text, "", "exec").co_consts if isinstance(c, CodeType)][-1]
         if isinstance(node, ast.FunctionDef) and essence(fresh) == essence(code):
             given = zip(node.args.defaults, function.__defaults__ or (), strict=False)
             literals = (pair for pair in given if isinstance(pair[0], ast.Constant | ast.UnaryOp))
@@ -201,7 +226,7 @@ class Compiled:
         """Its C, and the count of its `checks`."""
         return self._current()[1].translation
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         function = self.__wrapped__
         try:
             gathered, module = self._current()
@@ -226,6 +251,9 @@ class Compiled:
             for name, old in before.items():
                 if (new := module.variables.pop(name, ABSENT)) is not old:
                     gathered.homes[name].__globals__[name] = new
+
+    def __reduce__(self) -> str:
+        return str(self.__wrapped__.__qualname__)  # it is pickled by name, as a function is
 
     def __repr__(self) -> str:
         return f"<compiled function {self.__wrapped__.__name__}>"

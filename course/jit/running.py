@@ -137,7 +137,7 @@ class Native:
         self.module, self.name = module, name
         self.fallback: str | None = None
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         if keywords or len(arguments) != len(self.module.library.entries[self.name].parameters):
             arguments = positional(self.module.source.variables[self.name], arguments, keywords)
         try:

@@ -217,6 +217,8 @@ def _look_up(op: str, operands: tuple[Term, ...], scope: Scope, term: Term) -> O
     if op in LIST_FUNCTIONS:
         if op not in ("list", "fill"):
             _items_of(operands[op == "store"], scope)
+        elif op == "list" and set(types) == set(NUMBERS):  # the int is the one to repair
+            expect("float", operands[types.index("int")], scope, "the items must match, so each")
         row = list_operator(op, types)
         for place, (operand, kind) in enumerate(zip(operands, row.operands, strict=True)):
             is_number = (op, place) in (("fill", 1), ("item", 1), ("store", 2))

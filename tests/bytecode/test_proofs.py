@@ -1,6 +1,7 @@
 """The prover, and the judge that is built on it."""
 
 import math
+import re
 import subprocess
 import sys
 from itertools import product
@@ -47,6 +48,8 @@ def test_no_built_in_step_is_refuted():
 
 INTS, REALS = "(a: int, b: int) -> int", "(x: float, y: float) -> float"
 LISTS = "(xs: list[int], ys: list[int]) -> int"
+ROWS = "(grid: list[list[int]], xs: list[int]) -> list[list[int]]"
+THREE = "(x: float, y: float, z: float) -> float"
 COUNT = "c = 0;for i in range(a): c += {};return c"
 WRONG = [
     (INTS, "return a + b", "return a - b", "in f(1, 1), the result was 2, and is now 0"),
@@ -70,6 +73,13 @@ WRONG = [
     (LISTS, "c = len(xs);xs.pop();return c", "xs.pop();return len(xs)", "the result"),
     (LISTS, "a = [0];b = [0];a[0] = 1;return b[0]", "a = [0];b = a;a[0] = 1;return b[0]", "was 0"),
     (LISTS, "print(xs);xs.append(1);return 0", "xs.append(1);print(xs);return 0", "line 1"),
+    (LISTS, "c = xs[0];ys[0] = 7;return xs[0]", "c = xs[0];ys[0] = 7;return c", "[1]), list1)"),
+    (LISTS, "ys.pop();return len(xs)", "c = len(xs);ys.pop();return c", "list1"),
+    (ROWS, "xs.append(7);print(grid);return []", "print(grid);xs.append(7);return []", "list1"),
+    (ROWS, "return [[0], [0]]", "return [[0]] * 2", "is now [(list1 := [0]), list1]"),
+    (ROWS, "return [[x for x in xs]]", "return [xs]", "all that its caller can see"),
+    (THREE, "return (x + y) + z", "return x + (y + z)", "the result"),
+    ("(s: str) -> bool", "return s == 'bob'", "return False", "in f('bob')"),
 ]  # fmt: skip
 
 
@@ -86,11 +96,10 @@ def test_a_wrong_change_is_never_proved_and_is_refuted_by_a_call(header, old, ne
 @pytest.mark.parametrize(
     ("header", "old", "new"),
     [
-        (LISTS, "c = xs[0];ys[0] = 7;return xs[0]", "c = xs[0];ys[0] = 7;return c"),
         (INTS, "while a != 0: a -= 1;return 0", "return 0"),
         (INTS, "return 0", "while a == 2**70: pass;return 0"),
     ],
-    ids=["one list with two names", "it now ends", "it no longer ends"],
+    ids=["it now ends", "it no longer ends"],
 )
 def test_a_difference_that_no_run_shows_is_still_not_proved(header, old, new):
     assert judge(function(header, old), function(header, new)).status in ("tested", "not decided")
@@ -248,3 +257,18 @@ def test_z3_is_loaded_only_when_it_is_needed():
         "print(b.LANGUAGE.judge(c, b.optimize(c)).status, 'z3' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "proved False\n"
+
+
+def test_a_call_with_aliases_can_be_typed():
+    old, new = "c = xs[0];ys[0] = 7;return xs[0]", "c = xs[0];ys[0] = 7;return c"
+    detail = judge(function(LISTS, old), function(LISTS, new)).detail
+    call, was, now = re.fullmatch(r"in (.*), the result was (.*), and is now (.*)", detail).groups()
+    for body, result in [(old, was), (new, now)]:
+        exec(f"def f(xs, ys): {body}", names := {})
+        assert repr(eval(call, names)) == result
+
+
+def test_inputs_of_a_whole_program_may_be_aliases():
+    text = "xs: list[int]\nys: list[int]\nn = len(xs)\nys.append(1)\nprint({})"
+    judgement = judge_trees(mini.parse(text.format("len(xs)")), mini.parse(text.format("n")))
+    assert judgement.detail.startswith("with xs = (list1 := [1]) and ys = list1, ")

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from course import CourseError, System, Workflow
+from course import CourseError, System, Workflow, bytecode, mini
+from course.bytecode.instructions import lit
 from course.exercises import Exercise, Wrong, check, hint, isolation, solution
 from course.exercises.judges import agrees, breaks, sound_pass
 from course.language import Judgement
@@ -60,6 +61,24 @@ def test_hints_come_one_at_a_time():
     assert "Second" not in repr(hint(DOUBLE))
     assert "Second" in repr(hint(DOUBLE))
     assert "solution" in repr(hint(DOUBLE))
+
+
+def test_the_name_in_a_message_finds_an_instructors_exercise():
+    exercise = replace(DOUBLE, name="twice")
+    assert 'hint("twice")' in check(exercise, ...).message
+    assert "First." in repr(hint("twice")) and check("twice", lambda n: 2 * n)
+
+
+def test_shrinking_does_not_shift_the_blame_to_the_program():
+    @bytecode.each_function
+    def zero(function):
+        flat = function.instructions
+        return [lit(each.destination, 0) if each.op == "max" else each for each in flat]
+
+    text = "def f(n: int) -> int:\n    while n > 0:\n        n -= max(1, 1)\n    return n"
+    with pytest.raises(Wrong, match="It must keep the meaning") as caught:
+        sound_pass(bytecode.LANGUAGE, zero, [bytecode.lower(mini.parse(text))], lambda *_: None)
+    assert "stuck" not in str(caught.value)
 
 
 def test_a_solution_has_code_and_an_explanation():

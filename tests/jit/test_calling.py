@@ -3,6 +3,7 @@
 import _thread
 import importlib.util
 import math
+import pickle
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -267,3 +268,47 @@ def test_the_explorer_lists_any_code_as_c():
     listing = language_of(code).listings["C"]
     assert "modulo(" in listing(code) and "modulo(" in listing(bytecode.optimize(code))
     assert all(listing(jumble(seed)) for seed in range(40))
+
+
+def test_the_command_takes_a_str_as_typed_and_asks_for_what_is_missing(tmp_path, capsys):
+    (path := tmp_path / "a.mini").write_text("s: str\nn: int\nprint(s, n)")
+    assert main(["run", str(path), "s=5", "n=5"]) == 0
+    assert capsys.readouterr().out == "5 5\n"
+    assert main(["run", str(path), "s=hi"]) == 1
+    assert "add n=VALUE" in capsys.readouterr().err
+
+
+def test_two_variables_of_one_name_are_never_taken_for_one(cell):
+    module = cell("""
+def scaled(k):
+    def times(n: int) -> int:
+        return n * k
+    return times
+a, b = scaled(2), scaled(2)
+def both(n: int) -> int:
+    return a(n) + b(n)
+""")
+    with pytest.raises(SourceError, match=r"line 5, column 20: 'k' means something else"):
+        jit.compiled(module.both)(1)
+
+
+def test_a_refusal_names_its_true_cause(cell):
+    module = cell("""
+results = []
+def keep(x: float):
+    results.append(x)
+def counter(count=0):
+    def bump() -> int:
+        nonlocal count
+        count += 1
+        return count
+    return bump
+""")
+    with pytest.raises(SourceError, match=r"'results' is empty, so it is a list\[int\] unless"):
+        jit.compiled(module.keep)(0.5)
+    with pytest.raises(SourceError, match="line 8, column 9: nonlocal is not part of Mini"):
+        jit.compiled(module.counter())()
+
+
+def test_a_decorated_function_can_be_pickled():
+    assert pickle.loads(pickle.dumps(factorial)) is factorial

@@ -89,7 +89,7 @@ def test_the_classics_give_the_known_answers():
         ("while 1:\n    pass", "write True"),
         ("xs = [1]\nwhile xs:\n    xs.pop()", r"write len\(xs\) > 0"),
         ("xs = []", r"xs: list\[int\] = \[\]"),
-        ("xs = [1, 2.0]", "an item must be an int"),
+        ("xs = [1, True]", "an item must be an int"),
         ("xs = [1]\nxs.append(1.5)", "an item must be an int"),
         ("xs = [1]\nxs[0.0] = 1", "an index or a count must be an int"),
         ("xs = [1]\nprint(xs[1:])", "a slice"),
@@ -197,3 +197,17 @@ def test_tasks_refuse_lists_by_name_and_take_the_rest():
     assert f"{abbey.run(task, 5, 2).value}\n" == cpython(text + "print(f(5))")[0]
     with pytest.raises(abbey.TaskError, match="AssertionError: one"):
         abbey.run(task, 4, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "ending"),
+    [
+        ("xs = [0, 0.5]", "write 0.0"),
+        ("xs = [0.5, 0]", "write 0.0"),
+        ("xs, i = [1.5], 0\nfor i in xs: pass", "must be an int, but this is a float"),
+    ],
+)
+def test_a_repair_can_be_typed_and_loses_nothing(text, ending):
+    with pytest.raises(SourceError) as caught:
+        mini.parse(text)
+    assert caught.value.message.endswith(ending)

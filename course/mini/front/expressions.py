@@ -73,6 +73,7 @@ class ExpressionReader(Reader):
         """A name for a variable that the text does not have."""
         name = next(name for n in count(1) if (name := f"{stem}{n}") not in self.taken)
         self.taken.add(name)
+        self.made_up.add(name)
         return name
 
     def need(self, node: ast.AST, built_in: str) -> None:

@@ -66,6 +66,7 @@ class Reader:
         # Not the clean text: CPython prints a string's accents just as they were typed.
         self._code = self._prefix + text.removeprefix("\ufeff")
         self._places: dict[int, tuple[object, ast.AST]] = {}
+        self.made_up: set[str] = set()  # variables that are in the tree, and not in the text
 
     def python(self) -> list[ast.stmt]:
         """Python's tree for the text."""
@@ -115,7 +116,10 @@ class Reader:
         except InvalidProgram as mistake:
             if id(mistake.node) not in self._places:  # a student's checker may blame anything
                 raise
-            raise self.error(self._places[id(mistake.node)][1], str(mistake)) from None
+            problem, _, advice = str(mistake).partition("; write ")
+            is_of_use = self.made_up.isdisjoint(re.findall(r"\w+", advice))
+            message = str(mistake) if is_of_use else problem
+            raise self.error(self._places[id(mistake.node)][1], message) from None
 
     def column(self, made: object) -> int:
         return self.error(self._places[id(made)][1], "").column
