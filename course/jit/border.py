@@ -17,21 +17,27 @@ RUNTIME = f"#define ARENA {ARENA}LL\n#define MOST_WORK {MOST_WORK}LL\n"
 RUNTIME += Path(__file__).with_name("runtime.h").read_text("utf-8")
 FLAGS = ("-O2", "-ffp-contract=off", "-fno-math-errno", "-fomit-frame-pointer", "-w")
 DECLARATIONS = """
-void lend(intptr_t, intptr_t, intptr_t, intptr_t, bool (*)(void));
+void lend(uintptr_t *);
+bool take_items(intptr_t, intptr_t, intptr_t, bool);
 intptr_t new_list(long long, int, bool);
 const char *enter(int, char *);
 intptr_t printed(void);
 void clear(void);
 """
+PLAIN = ("int", "real", "bool")
 LETTERS = {"real": "d", "bool": "?"}  # for `struct`. Anything else is a q, of 64 bits
 LIST = struct.Struct("Pi")  # how a List begins: where its items are, and how many
 
 _turn = threading.Lock()  # the C keeps its state in globals, so only one call may run at a time
 _interrupts: list[BaseException] = []
 _system = ctypes.CDLL("ucrtbase" if native.WINDOWS else None)  # Python's own pow, bit for bit
-_LENT = [
-    ctypes.cast(_system[name], ctypes.c_void_p).value for name in ("realloc", "free", "pow", "fmod")
-]
+_OF_PYTHON = "PyList_GetItem PyObject_Type Py_DecRef PyLong_AsLongLongAndOverflow PyFloat_AsDouble"
+_LENT = [_system[name] for name in ("realloc", "free", "pow", "fmod")]
+_LENT += [ctypes.pythonapi[name] for name in _OF_PYTHON.split()]
+# cffi lets go of the interpreter's lock during a call, and what reads Python's objects must not.
+_Taking = ctypes.PYFUNCTYPE(
+    ctypes.c_bool, ctypes.c_void_p, ctypes.py_object, ctypes.py_object, ctypes.c_bool
+)
 
 
 def _never() -> bool:
@@ -48,6 +54,10 @@ class Lost(Exception):
     """The bet is lost, for the reason given. Nothing has been changed or printed."""
 
 
+def address_of(function: Any) -> int:
+    return int(native.ffi.cast("uintptr_t", function))
+
+
 def memory(address: int, size: int) -> Any:
     return native.ffi.buffer(native.ffi.cast("char *", address), size)
 
@@ -57,7 +67,9 @@ class Library:
 
     def __init__(self, translation: Translation) -> None:
         self.c = native.load(RUNTIME + translation.text, DECLARATIONS, FLAGS)
-        self.c.lend(*_LENT, _is_interrupted)
+        lent = [ctypes.cast(function, ctypes.c_void_p).value for function in _LENT]
+        self.c.lend([*lent, address_of(_is_interrupted)])
+        self.take = _Taking(address_of(self.c.take_items))
         self.entries, self.strings = translation.entries, translation.strings
         self.frames = {name: layout(entry) for name, entry in self.entries.items()}
 
@@ -100,7 +112,7 @@ class Crossing:
     """The lists and strs of one call. A list crosses once, however many places hold it."""
 
     def __init__(self, library: Library) -> None:
-        self.c, self.strings = library.c, list(library.strings)
+        self.c, self.take, self.strings = library.c, library.take, list(library.strings)
         self.numbers: dict[str, int] = {}
         self.addresses: dict[int, int] = {}  # by the id of a list
         self.lists: dict[int, list[Any]] = {}  # by address
@@ -119,17 +131,17 @@ class Crossing:
 
     def send_list(self, items: list[Any], kind: str) -> int:
         if id(items) not in self.addresses:
-            is_plain = kind in ("int", "real", "bool") and {*map(type, items)} <= {
-                python_type(kind)
-            }
-            words = items if is_plain else [self.send(each, kind) for each in items]
-            data = packed(f"{len(words)}{LETTERS.get(kind, 'q')}", words)
-            address = self.c.new_list(len(words), 1 if kind == "bool" else 8, "list" in kind)
+            address = self.c.new_list(len(items), 1 if kind == "bool" else 8, "list" in kind)
             if not address:
                 raise Lost("the lists do not fit in the arena")
-            self.items_at(address, kind)[:] = data
+            copy = self.items_at(address, kind)
+            if kind not in PLAIN or not self.take(
+                address, items, python_type(kind), kind == "real"
+            ):
+                words = [self.send(each, kind) for each in items]  # which says what is amiss
+                copy[:] = packed(f"{len(words)}{LETTERS.get(kind, 'q')}", words)
             self.addresses[id(items)], self.lists[address] = address, items
-            self.sent[address] = kind, data
+            self.sent[address] = kind, copy[:]
         if self.sent[self.addresses[id(items)]][0] != kind:
             raise Lost("one list is given as two types of list")
         return self.addresses[id(items)]
@@ -148,14 +160,14 @@ class Crossing:
     def receive_items(self, address: int, kind: str) -> list[Any]:
         view: Any = memoryview(self.items_at(address, kind)[:])
         words: list[Any] = view.cast(LETTERS.get(kind, "q")).tolist()
-        return words if kind in ("int", "real", "bool") else [self.receive(w, kind) for w in words]
+        return words if kind in PLAIN else [self.receive(w, kind) for w in words]
 
     def commit(self, entry: Entry, frame: Sequence[Any], variables: dict[str, Any]) -> Any:
         """Make the call's changes to lists and globals, and give its result."""
         changes = [
             (self.lists[address], self.receive_items(address, kind))
             for address, (kind, data) in self.sent.items()
-            if self.items_at(address, kind)[:] != data
+            if self.items_at(address, kind) != data
         ]
         for at, (name, kind) in enumerate(entry.globals, 1 + len(entry.parameters)):
             if frame[at + len(entry.globals)]:

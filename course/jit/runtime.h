@@ -1,4 +1,4 @@
-// What the emitted C stands on. It needs no C library: Python lends it five functions.
+// What the emitted C stands on. It needs no C library: Python lends it a few functions.
 #include <stdbool.h>
 
 typedef long long Int;
@@ -17,6 +17,11 @@ struct {
     void (*free)(void *);
     double (*pow)(double, double);
     double (*fmod)(double, double);
+    void *(*item)(void *list, Int index);
+    void *(*type_of)(void *);
+    void (*release)(void *);
+    Int (*as_int)(void *, int *overflows);
+    double (*as_real)(void *);
     bool (*is_interrupted)(void);
 } python;
 
@@ -179,8 +184,20 @@ COLD bool put_list(List *list, const char *type) {
 
 // Python calls these, and `new_list` and `enter`.
 
-void lend(void *realloc, void *free, void *pow, void *fmod, void *is_interrupted) {
-    python = (__typeof__(python)){realloc, free, pow, fmod, is_interrupted};
+void lend(__typeof__(python) *functions) { python = *functions; }
+
+// Fill a list from one of Python's, unless an item is not of this very type, or does not fit.
+bool take_items(List *list, void *objects, void *type, bool are_reals) {
+    for (int i = 0, overflows = 0; i < list->length; i++) {
+        void *object = python.item(objects, i), *its_type = object ? python.type_of(object) : 0;
+        python.release(its_type);
+        if (its_type != type) return false;
+        if (are_reals) ITEMS(double, list)[i] = python.as_real(object);
+        else if (list->width == 1) ITEMS(bool, list)[i] = python.as_int(object, &overflows);
+        else ITEMS(Int, list)[i] = python.as_int(object, &overflows);
+        if (overflows) return false;
+    }
+    return true;
 }
 
 List *printed(void) { return output; }

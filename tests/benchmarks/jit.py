@@ -108,11 +108,16 @@ def total(xs: list[int]) -> int:
     return result
 
 
+def last(xs: list[int]) -> int:
+    return xs[-1]
+
+
 def calls():
-    ours = {"gcd": jit.compiled(gcd), "total": jit.compiled(total)}
-    theirs = {"gcd": gcd, "total": total}
+    theirs = {"gcd": gcd, "total": total, "last": last}
+    ours = {name: jit.compiled(function) for name, function in theirs.items()}
     cases = [("`gcd(12, 18)`", "gcd", (12, 18))]
     cases += [(f"the sum of {n:,} ints", "total", (list(range(n)),)) for n in (10, 100_000)]
+    cases += [("the last of 100,000 ints", "last", (list(range(100_000)),))]
     for title, name, arguments in cases:
         times = (best_time(lambda f=side[name], a=arguments: f(*a)) for side in (ours, theirs))
         yield title, *map(duration, times)

@@ -67,6 +67,25 @@ def test_an_argument_of_another_type_is_not_misread(start):
         assert factorial.fallback
 
 
+class Metres(float):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("kind", "right", "others"),
+    [
+        ("int", [-1, 2**63 - 1, -(2**63)], [True, 2**63, -(2**63) - 1, 1.0, None]),
+        ("float", [-0.0, math.nan, 5e-324], [1, Metres(2), "1.5"]),
+        ("bool", [True, False], [1, 0, None]),
+    ],
+)
+def test_an_item_of_another_type_is_not_misread(kind, right, others):
+    copy = jit.load(f"def f(xs: list[{kind}]) -> list[{kind}]:\n    return [x for x in xs]")["f"]
+    assert (repr(copy(right)), copy.fallback) == (repr(right), None)
+    for other in others:
+        assert copy([*right, other, *right])[len(right)] is other and copy.fallback
+
+
 def test_effects_happen_once_and_sharing_is_kept(capsys):
     @jit.compiled
     def grow(rows: list[list[int]], extra: list[int], by: int) -> list[list[int]]:
