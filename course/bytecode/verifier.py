@@ -60,7 +60,9 @@ def _breaks_ssa(function: Function) -> Iterator[tuple[Instruction, str]]:
         reads = [(source, block.name, at) for source in each.reads]
         if each.op == "ret" and each.reads != each.sources:
             yield each, "in SSA form, ret names its result"
-        if each.op == "phi":
+        if each.op == "phi" and block.name == ENTRY:
+            yield each, f"nothing comes before {ENTRY}, so it can have no phi"
+        elif each.op == "phi":
             tails = function.predecessors[block.name]
             if at >= len(block.phis) or sorted(each.argument) != sorted(tails):
                 wanted = listed(tails or ["no block"])

@@ -25,12 +25,14 @@ MINI_TEXTS = [
     "x = 0\nfor i in range(5):\n    if i == 1:\n        x = 7\n        continue\n"
     "    if i == 3:\n        break\n    print(x)\n    x = 8\nprint(x)",
     "xs = [1]\nspare = [2]\nx = xs.pop()\nn = len(xs)\nprint(xs)\nx = xs[0]",
+    "n: int\nxs = [n, 2, 3]\nxs[1] = 4\nunused = [0] * -n\nprint(xs)",
     "for i in range(2):\n    for j in range(2):\n        x = j\n    print(i)",
 ]
 
 # What the lowering never makes, but a pass may.
 BYTECODE_BODIES = [
     "lit int $0 1; lit int %1 2; lit int %1 3; bind int %1; print",
+    "lit int a 1; neg int b a; add int c a a; bind int a; bind int b; bind int c; print",
     "lit int step 0; sign int unused step",
     "lit int x 1; lit bool go True; jmpt go L1; add int y never x; label L1; bind int x; print",
     "jmp L2; label L1; bind int x; print; ret void; label L2; lit int x 1; lit int y 2; jmp L1",

@@ -104,10 +104,10 @@ def needs_no_check(instruction: Instruction, operands: Sequence[Range]) -> bool:
 
 
 def rule_cases() -> Iterator[tuple[Instruction, list[Range]]]:
-    ends = [SMALLEST, -(2**62) - 1, -(2**62), -1, 0, 1, 2**62 - 1, 2**62, LARGEST]
+    ends = [SMALLEST, -(2**62) - 1, -(2**62), -1, 0, 1, 2**32, 2**62 - 1, 2**62, LARGEST]
     numbers = [between(low, high) for low in ends for high in ends if low <= high]
-    for pair in product(numbers, repeat=2):
-        yield Instruction("add", "int", "x", ("a", "b")), list(pair)
+    for op, a, b in product(("add", "sub", "mul"), numbers, numbers):
+        yield Instruction(op, "int", "x", ("a", "b")), [a, b]
     bounds: list[dict[str, int]] = [{}, *({name: k} for name in ("n", "xs") for k in (-1, 0, 1))]
     for low, high, above, least, below in product(
         (-1, 0, 1), (2, 3, 99), bounds, (0, 3), bounds[:4]
@@ -116,12 +116,16 @@ def rule_cases() -> Iterator[tuple[Instruction, list[Range]]]:
         index = Range({"": low, "i": 0}, {"": high, **above, "i": 0})
         for kind in ("int", "real"):
             yield Instruction("load", kind, "x", ("xs", "i")), [length, index]
-    for op, each in product(("sub", "mul", "fdiv", "mod", "shl"), numbers):
-        yield Instruction(op, "int", "x", ("a", "b")), [each, between(-1, 1)]
+        yield Instruction("store", "int", "", ("xs", "i", "a")), [length, index, between(0, 0)]
+    for a, b in product(numbers, [between(-1, 1), between(0, 64)]):
+        for op in ("fdiv", "mod", "shl", "shr"):
+            yield Instruction(op, "int", "x", ("a", "b")), [a, b]
+    for op, a in product(("fdiv", "mod"), numbers):  # C would round a negative one the other way
+        yield Instruction(op, "int", "x", ("a", "b")), [a, between(2, 9)]
+    for op, a in product(("neg", "abs"), numbers):
+        yield Instruction(op, "int", "x", ("a",)), [a]
     yield Instruction("div", "real", "x", ("a", "b")), [between(SMALLEST, LARGEST)] * 2
-    yield Instruction("neg", "int", "x", ("a",)), [between(SMALLEST, 0)]
     yield Instruction("pop", "int", "x", ("xs",)), [between(0, ARENA)]
-    yield Instruction("store", "int", "", ("xs", "i", "a")), [between(0, 9)] * 3
 
 
 def judge_rule(function: Any) -> str:

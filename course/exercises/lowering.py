@@ -24,6 +24,7 @@ TRUTHS = (
     "def g(p: bool, q: bool):\n    {}\n"
     "g(True, True)\ng(True, False)\ng(False, True)\ng(False, False)"
 )
+GLOBAL = "p = True\ndef g():\n    global p\n    {}\ng()\nprint(p)"
 COUNT = "i = 0\nwhile i < 3:\n  i += 1\n  "
 
 # For each part of the lowering, programs that show its likely mistakes, the simplest first.
@@ -38,6 +39,8 @@ PROGRAMS = {
         LOUD + "print(f(1) - f(2))",
         LOUD + "def g(a: int, b: float) -> float:\n    return a - b\nprint(g(f(1), f(2) / 4))",
         "x = 1\ndef g() -> int:\n    global x\n    x = 9\n    return 0\nprint(x + g() + x)",
+        "xs = [1, 5]\nprint(xs.pop() - xs.pop())",
+        "def g(a: int, b: int) -> int:\n    return a - b\nv = [1, 5]\nprint(g(v.pop(), v.pop()))",
         "print(1)\nprint(1 // 0)",
     ],
     "conditional": [
@@ -46,6 +49,7 @@ PROGRAMS = {
         "p = True\nif p:\n    p = False\nelse:\n    print(2)\nprint(p)",
         TRUTHS.format("if p:\n      if q: print(1)\n    elif q: print(2)\n    else: print(3)"),
         LOUD + "if f(1) > 0:\n    pass\nif f(0) > 0:\n    print(2)\nelse:\n    print(3)",
+        GLOBAL.format("if p: print(1)"),
     ],
     "loop": [
         "while False:\n    print(1)\nprint(2)",
@@ -57,6 +61,8 @@ PROGRAMS = {
         COUNT + "while False: pass\n  print(i)\n  if i == 2: break\n  print(0)",
         "for i in range(4):\n  if i == 1: continue\n  if i == 2: break\n  print(i)\nprint(9)",
         LOUD + "i = 0\nwhile f(i) < 2:\n    i += 1",
+        LOUD + "while f(0) > 0:\n    pass",
+        GLOBAL.format("while p: p = False"),
     ],
     "conjunction": [
         TRUTHS.format("print(p and q)"),
@@ -66,6 +72,8 @@ PROGRAMS = {
         "p, q = True, False\np = q and p\nprint(p)",
         TRUTHS.format("r = p\n    r = r and (q and r) and not (p and not r)\n    print(r)"),
         "p = True\np = p and p\nprint(p)",
+        LOUD + "print(f(1) > 0 and f(1) > 0, f(2) > 0 and False)",
+        GLOBAL.format("print(p and p)"),
     ],
 }
 

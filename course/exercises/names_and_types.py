@@ -24,6 +24,7 @@ FORMS = [
 NESTED = [
     *("1", "1.0", "True", "'a'", "n ** 2", "n < x < 2", "n + 1 < x and not p", "p and p and n"),
     *("(n + p) * 2", "n if p else n + p", "n + s if p else n", "p or n + p < 1", "-xs[n] / 2"),
+    *("xs if p else [x]", "[xs] if p else xs", "[x] if p else [x]"),
     *("y", "y + 1", "p and y", "n if p else y"),
 ]
 PROGRAMS = [
@@ -34,6 +35,8 @@ PROGRAMS = [
     "a = 1\ndef f():\n    a = 1.5\n    b = a",
     "a = 1\ndef f():\n    global a\n    a = 1.5",
     "a = 1\ndef f():\n    b = a",
+    "a = 1\ndef f():\n    global a\n    b, a = 1, 2.5",
+    "a = 1\ndef f():\n    global a\n    a, b = 1, 2.5",
     "a = 1\ndef f():\n    return\n    b = a\n    a = 2",
     "def f():\n    global a\n    a = 1.5\nf()\nb = a",
     mini.example_text("closest_pair"),

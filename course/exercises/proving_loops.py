@@ -84,6 +84,9 @@ def pairs_of_states() -> Iterator[tuple[Table, Table]]:
     yield {"x": zero, "y": one}, {"x": literal(0.0), "y": n}
     yield {"x": literal(0.0), "y": literal(True)}, {"x": literal(-0.0), "y": literal(False)}
     yield {"x": n, "y": n}, {"x": symbol("n", "int"), "y": n}
+    namesakes: Table = {"x": n, "y": symbol("n", "int")}  # they print alike, and are different
+    yield namesakes, {"x": zero, "y": zero}
+    yield {"x": zero, "y": zero}, namesakes
 
 
 def instance(general: Table, state: Table) -> bool:

@@ -70,10 +70,12 @@ def colour_graph(graph: Any) -> dict[str, int]:
 
 
 def graphs_to_colour() -> list[Any]:
-    """Those of real functions, a path, a large clique and some by chance. The smallest first."""
+    """Those of real functions, a path, two cliques and some by chance. The smallest first."""
     registers = [f"%{number}" for number in range(1, 41)]
     graphs = [interference(function) for function in functions()]
     graphs += [networkx.Graph(pairwise(registers)), networkx.Graph(combinations(registers, 2))]
+    graphs.append(networkx.Graph(combinations(registers[:9], 2)))
+    graphs[-1].add_edges_from([("%1", "a"), ("b", "c"), ("a", "c"), ("%9", "c")])  # c meets 8, 1, 0
     for seed in range(60):
         numbered = networkx.gnp_random_graph(3 + seed % 12, 0.4, seed)
         graphs.append(networkx.relabel_nodes(numbered, dict(enumerate(registers))))

@@ -19,6 +19,11 @@ BODIES = [
     "x = 1\nif a > 0:\n    x = 2\nreturn x + 1",
     "x = 1\nwhile a > 0:\n    x = 2 - x\n    a -= x\nreturn x",
     "x = y = 1\nwhile a > 0:\n    x = y\n    y = 3 - y\n    a -= 1\nreturn x * 2",
+    *(  # a phi of three operands, of which each in turn is the odd one out
+        f"x = {first}\nwhile a > 0:\n    a -= 1\n    if a > b:\n        x = {second}\n"
+        f"        continue\n    x = {third}\nreturn x"
+        for first, second, third in ("111", "211", "121", "112")
+    ),
     "x = a\ny = x\nreturn (a * b + 1) * (b * y + 1) + (a - b) * (b - a) + a * b",
     "if a > b:\n    x = a * b\nelse:\n    x = a * b + 1\nreturn a * b + x",
     "x = a * b\nif a > 0:\n    if b > 0:\n        x += b * a\nreturn x + a * b",

@@ -19,7 +19,8 @@ from course.jit.emitter import Translation
 from course.jit.running import Module, positional
 
 ABSENT = object()
-IMPORTS = {"math": (math, "import math"), "sqrt": (math.sqrt, "from math import sqrt")}
+IMPORTS = {"math": "import math", "sqrt": "from math import sqrt"}
+SQRT = math.sqrt  # as it was before any test put a mock in its place
 
 
 class Unreadable(CourseError):
@@ -61,7 +62,9 @@ def identity(value: Any) -> Any:
     function = value.__wrapped__ if type(value) is Compiled else value
     if type(function) is FunctionType:
         return function, function.__code__, function.__defaults__
-    return id(value) if callable(value) or value is math else type(value)
+    if value is math:
+        return id(math.sqrt)
+    return id(value) if callable(value) else type(value)
 
 
 def essence(code: CodeType) -> list[Any]:
@@ -116,8 +119,8 @@ class Gathered:
             elif type(value) is FunctionType:
                 self.define(name, value)
                 self.visit(value)
-            elif name in IMPORTS and value is IMPORTS[name][0]:
-                self.heading.append(IMPORTS[name][1])
+            elif name in IMPORTS and identity(value) == id(SQRT):
+                self.heading.append(IMPORTS[name])
             elif value is ABSENT and name not in vars(builtins):  # the call may define it
                 self.homes[name] = function
             elif value is not ABSENT and value is not vars(builtins).get(name, ABSENT):

@@ -65,7 +65,7 @@ def _in_cpython(text: str, variables: dict[str, Any]) -> str:
         line = [frame.lineno for frame in frames if frame.filename == source.file][-1]
         cause: Exception = Raised(type(error).__name__, str(error))
         if isinstance(error, LimitError | RecursionError | MemoryError):
-            cause = LimitError(str(error) or "a list is too large for the memory")
+            cause = LimitError(str(error) or "a value is too large for the memory")
         raise runtime.stopped(cause, f"line {line}") from None
     return runtime.output
 

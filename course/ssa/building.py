@@ -13,6 +13,7 @@ import networkx
 from course.bytecode import Block, Code, Function, Instruction, cfg, each_function
 from course.bytecode.analyses import liveness
 from course.bytecode.basic_blocks import ENTRY, unused_names
+from course.bytecode.code import InvalidProgram
 from course.bytecode.dominance import Dominators, dominators
 from course.bytecode.graph import reverse_postorder
 from course.bytecode.instructions import phi
@@ -163,4 +164,11 @@ def phi_types(
         new: types[source] for source, new in flows if source in types and new not in types
     }:
         types |= news
+    for source, new in flows:
+        if source in types and types[source] != types[new]:
+            kinds = " and of type ".join(sorted([types[source], types[new]]))
+            problem = f"values of type {kinds} meet in {new.rpartition('.')[0]}"
+            raise InvalidProgram(
+                f"{problem}, but in SSA form a register has one type", function.name
+            )
     return types

@@ -74,7 +74,7 @@ def visits(function: Function, fact_of: Transfer = fact_of) -> Iterator[Visit]:
         block, instruction = next(iter(worklist))  # a dict is a queue that holds nothing twice
         del worklist[block, instruction]
         if instruction.op == "phi":
-            operands = [instruction.arrivals[tail] for tail in ways_in[block]]
+            operands = map(instruction.arrivals.get, ways_in[block])
             fact = meet([facts[operand] for operand in operands if operand in facts])
         else:
             fact = fact_of(instruction, facts)

@@ -331,3 +331,10 @@ def counter(count=0):
 
 def test_a_decorated_function_can_be_pickled():
     assert pickle.loads(pickle.dumps(factorial)) is factorial
+
+
+def test_a_mock_of_sqrt_is_called(cell, monkeypatch):
+    module = cell("import math\n@jit.compiled\ndef f(x: float) -> float:\n    return math.sqrt(x)")
+    assert module.f(4.0) == 2.0
+    monkeypatch.setattr(math, "sqrt", lambda x: 7.0)
+    assert module.f(4.0) == 7.0

@@ -211,3 +211,10 @@ def test_a_repair_can_be_typed_and_loses_nothing(text, ending):
     with pytest.raises(SourceError) as caught:
         mini.parse(text)
     assert caught.value.message.endswith(ending)
+
+
+def test_lists_may_not_nest_for_ever():
+    lines = [f"a{depth + 1} = [a{depth}]" for depth in range(61)]
+    assert mini.run(mini.parse("\n".join(["a0 = 1", *lines[:60], "print(a60)"]))).output[60] == "1"
+    with pytest.raises(LimitError, match="nested deeper"):
+        mini.parse("\n".join(["a0 = 1", *lines]))

@@ -17,7 +17,7 @@ from course.bytecode.passes import (
     share_values,
     thread_jumps,
 )
-from course.errors import SourceError
+from course.errors import CourseError, SourceError
 from course.ssa.building import frontiers
 from course.ssa.leaving import sequence
 from tests.bytecode.support import body, executed, lowered, main
@@ -137,3 +137,16 @@ def test_only_ssa_form_has_phis_and_named_results():
             main("", f"function f(int a) -> int; {text}".replace(";", "\n"))
     with pytest.raises(SourceError, match="names its result"):
         main("", "ssa function f() -> int\nlit int $0 1\nret int")
+
+
+def test_a_register_in_which_two_types_meet_is_refused():
+    code = main(
+        "lit bool p True; lit int x 1; jmpt p A; lit real x 2.5; label A; bind real x; print"
+    )
+    with pytest.raises(CourseError, match="type int and of type real meet in x,"):
+        ssa.build(code)
+
+
+def test_the_entry_can_have_no_phi():
+    with pytest.raises(SourceError, match="no phi"):
+        in_ssa("phi int x")

@@ -29,6 +29,8 @@ AWKWARD = [
     "xs = [-(2**63)]\nprint(-xs[0])",
     "xs = [2**63 - 1]\nprint(max(xs[0], 0) + 1)",
     "xs = [-(2**63)]\nprint(min(xs[0], 0) + -1)",
+    "xs = [2**32]\nn = xs[0]\nif 0 < n < 2**40:\n    print(n * n)",
+    "xs = [2**62, -(2**62)]\na, b = xs[0], xs[1]\nif a > 0 and b < 0:\n    print(a - b)",
     "xs = [4, 5]\nfor i in range(len(xs)):\n    print(xs[i - 1])",
     "xs = [4, 5]\nfor i in range(len(xs)):\n    print(xs[i + 1])",
     "xs = [4, 5]\nfor i in range(len(xs)):\n    xs[i + 1] = 0\nprint(xs)",

@@ -32,7 +32,7 @@ from course.mini.syntax import (
 from course.mini.types import CheckAssignment, Infer, check_assignment, check_types, infer, scopes
 from course.terms import Term, literal
 
-MAX_NESTING = 60  # blocks inside blocks; each `elif` counts as one
+MAX_NESTING = 60  # lists inside lists, or blocks inside blocks, where each `elif` counts as one
 EXCEPTIONS = (
     *("ArithmeticError", "AssertionError", "Exception", "IndexError", "KeyError", "LookupError"),
     *("NotImplementedError", "OverflowError", "RuntimeError", "TypeError", "ValueError"),
@@ -52,7 +52,11 @@ def parse(
         program = Program(reader.block(reader.body, depth=0))
         reader.compile()
         check_definitions(program)
-        check_types(program, infer, assignment)
+        tables = check_types(program, infer, assignment).values()
+    if any(
+        str(kind).count("[") > MAX_NESTING for each in tables for kind in each.variables.values()
+    ):
+        raise LimitError(f"lists are nested deeper than the limit of {MAX_NESTING}")
     return program
 
 

@@ -1,0 +1,70 @@
+"""Slips that only a rare case shows: a third operand, two equal operands, a global, a namesake."""
+
+import pytest
+
+from course.exercises import check
+from course.exercises.catalogue import find
+from course.exercises.yours import Compiler
+from tests.exercises.support import mutant
+
+SLIPS = [
+    (
+        "expression_type",
+        "type_of(yes) != scope.type_of(no)",
+        "type_of(yes)[:4] != scope.type_of(no)[:4]",
+    ),
+    ("record_assignment", "scope.home(target)", "scope.home(statement.targets[0])"),
+    (
+        "lower_expression",
+        "[out.value(operand) for operand in operands]",
+        "[*map({each: out.value(each) for each in operands}.get, operands)]",
+    ),
+    (
+        "lower_expression",
+        "[out.value(argument) for argument in arguments]",
+        "[*map({each: out.value(each) for each in arguments}.get, arguments)]",
+    ),
+    (
+        "lower_if",
+        "out.value(statement.condition)",
+        "c.value if (c := statement.condition).op == 'name' else out.value(c)",
+    ),
+    ("lower_loop", "case While(condition, body):", "case While(condition, body) if body:"),
+    ("live_above", "instruction.reads", "instruction.reads[:2]"),
+    (
+        "without_dead_stores",
+        "not instruction.is_pure()",
+        "not (instruction.is_pure() or instruction.op == 'fill')",
+    ),
+    ("sparse_constants", "in instruction.sources if", "in instruction.sources[:2] if"),
+    ("sparse_constants", "in instruction.sources if", "in instruction.sources[-2:] if"),
+    ("build_interference", 'instruction.op == "set"', "len(instruction.sources) == 1"),
+    (
+        "colour_graph",
+        "min(set(range(len(taken) + 1)) - taken)",
+        "__import__('functools').reduce(lambda low, each: low + (low == each), taken, 0)",
+    ),
+    ("needs_no_check", 'instruction.op == "add"', 'instruction.op in ("add", "sub")'),
+    ("needs_no_check", 'instruction.op == "add"', 'instruction.op in ("add", "mul")'),
+]
+
+
+@pytest.mark.parametrize(("name", "old", "new"), SLIPS)
+def test_it_is_refused_for_its_result(name, old, new):
+    result = check(name, mutant(find(name).answer, old, new))
+    assert result.status == "not yet" and "raised" not in result.message, result
+
+
+@pytest.mark.parametrize(("name", "old", "new"), SLIPS[-2:])
+def test_a_whole_compiler_meets_a_product_and_a_difference_that_overflow(name, old, new):
+    result = check("my_compiler", Compiler(**{name: mutant(find(name).answer, old, new)}))
+    assert "The first guilty stage is needs_no_check" in result.message
+
+
+def test_symbols_that_print_alike_are_not_taken_for_one():
+    def by_their_texts(first, second):
+        general, found = find("generalize_states").answer(first, second), {}
+        texts = {key: (repr(first[key].normal), repr(second[key].normal)) for key in general}
+        return {key: found.setdefault(texts[key], term) for key, term in general.items()}
+
+    assert "claims too much" in check("generalize_states", by_their_texts).message
