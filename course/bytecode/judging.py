@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import groupby, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 from course.bytecode import calls
@@ -167,14 +167,13 @@ def _lit(old: Code, new: Code, subject: Subject, finding: Finding) -> Judgement:
 
     def path(code: Code) -> Path:
         steps = islice(subject.follow(code, finding.runs[0]), MAX_LIT)
-        own = (step for step in steps if subject.name in (MAIN, step[0]))
-        visits = []
-        for (name, block), stretch in groupby(own, key=lambda step: step[:2]):
-            *_, (_, _, last) = stretch
+        visits: list[tuple[str, int]] = []
+        for name, block, at in (step for step in steps if subject.name in (MAIN, step[0])):
             is_labelled = code[name].flat[block][0].op == "label"
-            visits.append(
-                (f"{name}: {block}", last - blocks(code[name])[block].start - is_labelled)
-            )
+            node, row = f"{name}: {block}", at - blocks(code[name])[block].start - is_labelled
+            if visits and visits[-1][0] == node and visits[-1][1] < row:  # the same visit goes on
+                visits.pop()
+            visits.append((node, row))
         return tuple(visits)
 
     return replace(finding.judgement, paths=(path(old), path(new)))

@@ -7,7 +7,7 @@ the other has. So a block stands at the same spot in both, and a removed one lea
 import os
 import re
 import textwrap
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from functools import cache
 from html import escape
 from itertools import groupby, pairwise
@@ -35,7 +35,11 @@ Line = tuple[int | None, str, str]  # a row's index (None for a gap), its text, 
 
 
 def to_dot(
-    side: Side, sides: Sequence[Side], shown: Sequence[Hashable], caption: str, folded: bool
+    side: Side,
+    sides: Sequence[Side],
+    shown: Sequence[Hashable],
+    caption: str,
+    folded: Container[Hashable],
 ) -> str:
     """One of the sides as DOT. Nodes are named by their place in `shown`, never by user text."""
     direction = side.graph.graph.get("direction", "LR")
@@ -60,7 +64,7 @@ def to_dot(
     if caption:
         dot.attr(label=f"<<i>{_text(caption)}</i>>")
     shown = [node for node in shown if any(node in each.graph for each in sides)]
-    lines = [{node: _lines(each, node, ids, folded) for node in shown} for each in sides]
+    lines = [{node: _lines(each, node, ids, node in folded) for node in shown} for each in sides]
     own = next(index for index, each in enumerate(sides) if each is side)
     for node in shown:
         titles = [title(each.graph, node) for each in sides if node in each.graph]
@@ -79,12 +83,15 @@ def to_dot(
                 attributes["tailport"] = f"r{port}:e"
             if direction == "LR":
                 attributes["headport"] = "title:w"
+            elif ids[node] == head and backward:  # from the middle, it would cut the corners
+                attributes |= {"tailport": "box:se", "headport": "box:ne"}
             elif (ids[node], head) in backward:
                 attributes |= {"tailport": "box:s", "headport": "box:n"}
             elif backward:
                 attributes |= {"tailport": "box", "headport": "box"}
             if label:  # it stands to the right of its edge, and must not touch the next one
-                kind = "xlabel" if (ids[node], head) in backward else "label"  # which would bend it
+                would_bend = (ids[node], head) in backward and ids[node] != head
+                kind = "xlabel" if would_bend else "label"
                 attributes[kind] = f"<{_text(f'{label}   ')}>"
             dot.edge(f"n{ids[node]}", f"n{head}", **attributes)
     return str(dot.source)
@@ -162,7 +169,7 @@ def _lines(side: Side, node: Hashable, ids: dict[Hashable, int], folded: bool) -
     changes = side.rows.get(node, {})
     marks = changes | {row: f"path {changes.get(row, '')}" for row in lit}
     anchors = [*lit, *marks, *side.seams.get(node, [0, len(texts) - 1])]
-    reach = CONTEXT if folded and len(texts) > SHORT_ROWS and node not in side.nodes else MAX_ROWS
+    reach = CONTEXT if folded and node not in side.nodes else MAX_ROWS
     near = (row + way * far for far in range(reach + 1) for row in anchors for way in (-1, 1))
     kept = [row for row in dict.fromkeys(near) if 0 <= row < len(texts)][:MAX_ROWS]
     edges = side.graph.out_edges(node, data=True) if texts else ()

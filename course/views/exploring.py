@@ -18,7 +18,7 @@ from course.views.pictures import Picture
 from course.views.player import Frame, Place, Player, editor, guarded, ids
 from course.views.plots import sparkline
 from course.views.scenes import focused, scene
-from course.views.steps import Story
+from course.views.steps import LAST, Story
 from course.views.text import Html, preformatted, problem, table
 from course.views.workflows.panel import WorkflowPanel
 
@@ -96,14 +96,14 @@ class Explorer(Player):
         ticked = [box for box in boxes if box.value]
         added = len(story.passes) - len(ticked)
         repeated = len(self.language.stages(story.passes)[0])
-        once = [p for p, s in enumerate(story.steps, 1) if s.function in self.language.last_passes]
+        once = [p for p in range(1, len(story.steps) + 1) if story.group(p) == LAST]
         first_round = range(1, min(repeated, len(story.steps)) + 1)
         positions = dict(zip(ticked, first_round[added:], strict=False))
         positions |= dict(zip(ticked[repeated - added :], once, strict=False))
 
         def step_row(position: int) -> dict[str, Any]:
             step = story.steps[position - 1]
-            row = {"group": f"Round {step.round}", "name": step.name, "position": position}
+            row = {"group": story.group(position), "name": step.name, "position": position}
             return row | {"status": story.status(position), "tip": summary_of(step.function)}
 
         def pass_row(box: Any, group: str) -> dict[str, Any]:
@@ -116,7 +116,7 @@ class Explorer(Player):
         yield from map(step_row, first_round[:added])
         yield from (pass_row(box, "Round 1") for box in boxes[: self.movable])
         yield from (step_row(p) for p in self.positions if p > repeated and p not in once)
-        yield from (pass_row(box, "At the end") for box in boxes[self.movable :])
+        yield from (pass_row(box, LAST) for box in boxes[self.movable :])
 
     def _draw(self, position: int) -> Picture:
         before, after = map(self.panel.path, self.story.programs(position))

@@ -25,6 +25,7 @@ from course.views.text import Html, badge, image, without_maths
 
 LIMIT = 90  # lines in a picture, counting titles and rows, unless the caller asks for more
 MAX_LIMIT = 5_000
+ROW_WIDTH = 1_150  # pixels. Shrunk into the cell of a laptop, such a row has text of 11 pixels
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,13 @@ class Picture:
 
     @cached_property
     def scope(self) -> list[Hashable]:
-        """The nodes to draw, if there is room."""
+        """The nodes to draw, if there is room. A comparison leaves out the idle functions."""
         if not self.close_up:
-            return self.nodes
+            lit = (node for side in self.sides for node, _ in side.path)
+            if len(self.sides) == 1 or not self.changes:
+                return self.nodes
+            busy = set(map(self.function, [self.centre, *self.changes, *lit]))
+            return [node for node in self.nodes if self.function(node) in busy]
         quiet = quiet_trees(self.sides) if self.changes else set()
         quiet = set() if self.centre in quiet else quiet
         here = self.function(self.centre)
@@ -122,13 +127,19 @@ class Picture:
 
     @cached_property
     def dots(self) -> list[str]:
+        long = {
+            n
+            for side in self.sides
+            for n in self.shown
+            if len(rows(side.graph, n)) > dot.SHORT_ROWS
+        }
         return [
             dot.to_dot(
                 side,
                 self.sides if self.aligned else [side],
                 self.shown,
                 caption=self.caption(side) if self.captioned else "",
-                folded=self.close_up and bool(self.changes),
+                folded=long if self.close_up and self.changes else (),
             )
             for side in self.sides
         ]
@@ -178,10 +189,12 @@ class Picture:
 
     def _repr_html_(self) -> str:
         # Two sides share a row, unless that would make their text too small.
-        widest = max(dot.size(svg)[0] for svg in self.svgs)
-        percent = 49 if len(self.sides) == 2 and widest < 640 else 100
-        pairs = zip(self.svgs, self.alts, strict=True)
-        images = (image(svg.encode(), "svg+xml", alt, percent) for svg, alt in pairs)
+        widths = [dot.size(svg)[0] for svg in self.svgs]
+        shares_row = len(widths) == 2 and sum(widths) < ROW_WIDTH
+        images = (
+            image(svg.encode(), "svg+xml", alt, 98 * width // sum(widths) if shares_row else 100)
+            for svg, alt, width in zip(self.svgs, self.alts, widths, strict=True)
+        )
         return without_maths(self.heading.html + " ".join(images))
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
@@ -258,9 +271,9 @@ def comparison(
     html = [f"<b>{escape(name)}</b> <i>{escape(summary)}</i>"] if name else []
     html += [escape(sentence), badge(judgement)]
     text = [f"{name}: {sentence}" if name else sentence, repr(judgement)]
-    if any(judgement.paths) and not any(paths):
-        was, now = (side.route() for side in sides)
-        text.append(f"Its path was {was}, and {'still is' if was == now else f'is now {now}'}.")
+    was, now = (side.route() for side in sides)
+    if was != now and not any(paths):
+        text.append(f"Its path was {was}, and is now {now}.")
         html[-1] += ". " + escape(text[-1])
     lines = "".join(f"<div>{line}</div>" for line in html)
     heading = f'<div class="verdict" style="line-height:1.6;margin:6px 0">{lines}</div>'

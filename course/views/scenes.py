@@ -9,6 +9,8 @@ from course.views.pictures import Picture
 from course.views.player import Frame, Place, Player
 from course.views.text import Html, marked
 
+FEW = 3  # changes, which are brought into view before a lit path is
+
 
 def focused(picture: Picture, around: str) -> Picture:
     """The picture around a block. The browser knows each block by the `repr` of its node."""
@@ -16,14 +18,15 @@ def focused(picture: Picture, around: str) -> Picture:
     return replace(picture, focus=node, captioned=False)
 
 
-def scene(picture: Picture) -> dict[str, Any]:
+def scene(picture: Picture, lit_means: str = "path") -> dict[str, Any]:
     sides, shown = picture.sides, set(picture.shown)
     lit = [node for side in sides for node, _ in side.path]
-    wanted = [picture.centre, *(lit or picture.changes)]
+    wanted = [picture.centre, *picture.changes[: FEW if lit else None], *lit]
     functions: dict[str, Hashable] = {}  # the block to open each on
     for node in [*picture.changes, *picture.nodes] if picture.close_up else ():
         functions.setdefault(picture.function(node), node)
-    marks = ["removed", "changed", "added"] * (len(sides) > 1) + ["path"] * bool(lit)
+    key = [marked(mark, mark) for mark in ("removed", "changed", "added") if len(sides) > 1]
+    key += [marked(lit_means, "path")] * bool(lit)
     return {
         "panes": [
             {"svg": svg, "alt": alt, "caption": side.caption}
@@ -39,7 +42,7 @@ def scene(picture: Picture) -> dict[str, Any]:
         "titles": {repr(node): picture.title(node) for node in picture.nodes},
         "function": picture.function(picture.centre) if picture.nodes else "",
         "functions": {name: repr(node) for name, node in sorted(functions.items()) if name},
-        "key": " ".join([escape(picture.note), *(marked(mark, mark) for mark in marks)]),
+        "key": " ".join([escape(picture.note), *key]),
     }
 
 

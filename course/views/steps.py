@@ -20,6 +20,7 @@ RUN_SECONDS = 10  # for all the passes together
 JUDGE_SECONDS = 2  # for judging steps ahead of time; the rest are judged when they are shown
 MAX_FRAMES = 12  # in a storyboard
 MAX_NOTES = 200  # of one step
+LAST = "At the end"  # in place of a round, for the passes that run once
 
 
 class Story:
@@ -67,7 +68,11 @@ class Story:
     def title(self, position: int) -> str:
         if position == 0:
             return "All steps together"
-        return f"Round {self.steps[position - 1].round}: {self.steps[position - 1].name}"
+        return f"{self.group(position)}: {self.steps[position - 1].name}"
+
+    def group(self, position: int) -> str:
+        step = self.steps[position - 1]
+        return LAST if self.language.stages([step.function])[1] else f"Round {step.round}"
 
     def failed(self, position: int) -> bool:
         """Whether this step gave no program, or for position 0, whether the run was cut short."""

@@ -27,7 +27,7 @@ def _of_blocks(before: Side, after: Side) -> Iterator[str]:
     gone, come = _marked_rows(before), _marked_rows(after)
     if gone and gone == come:
         amount = plural(gone.total(), nouns(before.graph)[1])
-        yield f"moved {amount} within {_names(after.graph, list(before.rows))}"
+        yield f"moved {amount} to {_names(after.graph, [n for n in after.rows if after.rows[n]])}"
         return
     shrunk = [node for node in before.rows if not after.rows[node]]
     grown = [node for node in before.rows if not before.rows[node]]

@@ -159,18 +159,18 @@ def test_predictions_in_a_browser_with_no_kernel(tmp_path):
         page = solver(GCD["gcd"], LIVENESS)
         page.get_by_label("your prediction").fill("{a}")
         page.get_by_role("button", name="Check and show").dblclick()
-        expect(page.get_by_text("✓ Right.")).to_be_visible()
+        expect(page.get_by_text("✓ Your last answer was right.")).to_be_visible()
         expect(page.get_by_role("slider")).to_have_value("1")
         predict(page, "a <i>").to_contain_text("left out b, and it does not include <i>")
-        predict(page, '["b", "a"]').to_have_text("✓ Right.")
+        predict(page, '["b", "a"]').to_have_text("✓ Your last answer was right.")
         main = lowered("x = 1")[bytecode.MAIN]
         for analysis, guess in [
             (CONSTANTS, "x = 1"),
             (CONSTANTS, "{'x': 1}"),
             (REACHING, "lit int x 1"),
         ]:
-            predict(solver(main, analysis), guess).to_have_text("✓ Right.")
-        predict(solver(main, CONSTANTS), "x = '1'").to_contain_text("Not quite")
+            predict(solver(main, analysis), guess).to_have_text("✓ Your last answer was right.")
+        predict(solver(main, CONSTANTS), "x = '1'").to_contain_text("not quite")
 
 
 def test_a_string_stays_text():
@@ -208,4 +208,4 @@ def test_moved_instructions_are_not_said_to_be_rewritten():
     code = bytecode.peephole(lowered("u: int\nwhile u < 9:\n    u = u + 2"))
     hoist = next(each for each in bytecode.PASSES if each.__name__ == "hoist_invariants")
     sentence = compare(code, hoist(code)).heading.text
-    assert re.match(r"removed (\d) instructions from .*; added \1 instructions to", sentence)
+    assert sentence.startswith("moved 2 instructions to block entry of <main>\n")

@@ -6,7 +6,6 @@ import pytest
 
 import course
 from course import bytecode, mini
-from course.bytecode.loops import hoist_invariants
 from course.views import compare, draw, listing, storyboard
 from course.views.changes import Side
 from course.views.cropping import crop, tangle
@@ -222,14 +221,19 @@ def test_a_long_block_shows_each_of_its_changes():
     assert [re.search(r"m<\d+", row)[0] for row in marked if "m<" in row] == ["m<10", "m<400"]
 
 
-def test_a_hoist_is_called_a_move():
-    text = "def f(n: int, k: int):\n    while n > k:\n        n -= k * k"
-    code = bytecode.peephole(bytecode.lower(mini.parse(text)))
-    sentence = repr(compare(code, hoist_invariants(code))).partition("\n")[0]
-    assert sentence == "moved 1 instruction within blocks entry and L1.1 of f"
+def test_each_turn_of_a_self_loop_is_on_the_path():
+    text = (
+        "function <main>() -> void; lit int n {}; lit int one 1; label L; sub int n n one; "
+        "ge int go n one; jmpt go L; bind int n; print; ret void"
+    )
+    before, after = (bytecode.parse(text.format(n).replace(";", "\n")) for n in (3, 0))
+    picture = compare(before, after)
+    assert "Its path was <main>: entry → L → L → L → L.1 (ret void), and is" in repr(picture)
+    assert [dot.count("penwidth=3.5") for dot in picture.dots] == [3, 2]
 
 
-def test_a_path_that_has_not_changed_is_told_once():
-    before, after = (bytecode.lower(mini.parse(f"if 1 < 2:\n    print({n})")) for n in (1, 2))
-    path = "Its path was <main>: entry → entry.1 → L1 (ret void), and still is."
-    assert path in repr(compare(before, after))
+def test_a_comparison_leaves_out_the_functions_that_have_not_changed():
+    text = "def idle():\n    print(0)\ndef busy():\n    print({})"
+    before, after = (bytecode.lower(mini.parse(text.format(n))) for n in (1, 2))
+    assert compare(before, after).shown == ["busy: entry"]
+    assert len(compare(before, before).shown) == 3

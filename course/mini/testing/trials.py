@@ -184,7 +184,8 @@ def _difference(old: Outcome, new: Outcome) -> str | None:
 
     def line(run: Outcome) -> str:
         rest = run.output[start : shared + 40]
-        return repr(rest.partition("\n")[0] or rest[:1]) if rest else f"nothing (it {run.ending})"
+        text = rest.partition("\n")[0] or rest[:1]
+        return repr(text) if rest else f"missing (the run {run.ending})"
 
     number = old.output.count("\n", 0, shared) + 1
     return f"line {number} of the output was {line(old)}, and is now {line(new)}"

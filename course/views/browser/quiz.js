@@ -18,13 +18,13 @@ function judgePrediction(typed, answer) {
     ...(missing.length ? [`you left out ${missing.join(", ")}`] : []),
     ...(extra.length ? [`it does not include ${extra.join(", ")}`] : []),
   ];
-  return faults.length ? `✗ Not quite: ${faults.join(", and ")}.` : "✓ Right.";
+  if (!faults.length) return "✓ Your last answer was right.";
+  return `✗ Your last answer was not quite right: ${faults.join(", and ")}.`;
 }
 
 class Quiz {
   constructor(stepOn) {
     this.guess = element("input", { ariaLabel: "your prediction" });
-    this.guess.placeholder = "your prediction, such as  a, b  or  {}";
     this.check = element("button", {}, "Check and show");
     this.reply = element("b", { role: "status" });
     this.element = element("form.quiz", { hidden: true }, this.guess, this.check, this.reply);
@@ -43,6 +43,9 @@ class Quiz {
     Object.assign(this, { answer, pending: undefined });
     Object.assign(this.guess, { value: "", readOnly: !answer });
     this.check.ariaDisabled = !answer;
-    if (answer) this.element.hidden = false;
+    if (!answer) return;
+    const example = answer.startsWith("{") ? ", such as  a, b  or  {}" : "";
+    this.guess.placeholder = `your prediction${example}`;
+    this.element.hidden = false;
   }
 }

@@ -48,14 +48,14 @@ class SolverStepper(Player):
         position, last = place.position, "No block has been visited yet."
         if position:
             visit = self.visits[position - 1]
-            news = "which is news" if visit.changed else "as before"
+            news = f"which is {'news to a' if visit.changed else 'news to no'} neighbour"
             last = (
                 f"Visit {position}: {visit.block} gave {show(visit.facts[-1])}, {news}. "
                 f"Worklist: {', '.join(visit.worklist) or 'empty'}."
             )
         return Frame(
             f"{escape(last)}<br><b>{escape(self._question(position))}</b>",
-            scene=scene(focused(self.picture(position), place.around)),
+            scene=scene(focused(self.picture(position), place.around), lit_means="next"),
             answer="".join(show(visit.facts[-1]) for visit in self.visits[position : position + 1]),
         )
 

@@ -58,7 +58,7 @@ class Stepper(Player):
         last = self.moments[position - 1].outcome if position else "Nothing has been done yet."
         return Frame(
             f"{escape(last)}<br><b>{escape(moment.question)}</b>",
-            scene=scene(focused(self.picture(position), place.around)),
+            scene=scene(focused(self.picture(position), place.around), lit_means="next"),
             aside=self.cards(position),
             answer=moment.answer,
         )
