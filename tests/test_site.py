@@ -191,13 +191,9 @@ def test_after_a_failed_write_nothing_is_lost_and_the_next_export_works(failing,
     assert held(tmp_path) == SECOND
 
 
-def test_an_export_replaces_the_first_releases_site(tmp_path):
-    page = b"""<nav aria-label="Lessons"><a class="home" href="index.html">Compilers, hands on</a>
-    <a href="02-a.html"></a><a href="08-fixed-points.html"></a><a href="15-tasks.html"></a>"""
-    kept = {"15-tasks.html": b"rewritten by the lecturer", "08-my-own-copy.html": page}
-    old = dict.fromkeys(["index.html", "02-a.html", "08-fixed-points.html"], page)
-    old["style.css"] = b"main { max-width: 920px; margin: 0 0 80px 270px; padding: 0 24px; }"
-    for name, data in (old | kept).items():
-        (tmp_path / name).write_bytes(data)
-    publish(SECOND, tmp_path, overwrite=True)
-    assert held(tmp_path) == SECOND | kept
+def test_a_site_with_no_list_of_its_files_is_left_alone(tmp_path):
+    page = b'<nav aria-label="Lessons"><a class="home" href="index.html"></a>Homework: lesson 2'
+    (tmp_path / "index.html").write_bytes(page)
+    with pytest.raises(CourseError, match="use a new folder"):
+        publish(SECOND, tmp_path, overwrite=True)
+    assert held(tmp_path) == {"index.html": page}

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,8 +10,6 @@ from course.source import make_folder, write_new
 
 # A site lists its files with their digests, so a page that somebody has edited is no longer ours.
 RECORD, HEADING = "site-files.txt", "# The files that `course export` wrote, and may replace."
-# A site of release 0.1 has no such list, but each of its files has one of these.
-OLD_MARKS = (b'<nav aria-label="Lessons"><a class="home"', b"920px; margin: 0 0 80px 270px;")
 
 
 def contents(file: Path) -> bytes:
@@ -30,15 +27,10 @@ def entry(name: str, data: bytes) -> str:
 def earlier_site(folder: Path) -> dict[str, bytes]:
     """The files in this folder that an export wrote, by name."""
     heading, *entries = contents(folder / RECORD).decode(errors="replace").split("\n")
-    if heading == HEADING:
-        listed = (line.partition("  ")[2] for line in entries)
-        inside = (name for name in listed if not Path(name).anchor and ".." not in name)
-        found = {name: contents(folder / name) for name in inside}
-        return {name: data for name, data in found.items() if entry(name, data) in entries}
-    index = contents(folder / "index.html").decode(errors="replace")
-    pages = re.findall(r'href="(\d+-[\w-]+\.html)"', index)
-    found = {name: contents(folder / name) for name in ["index.html", "style.css", *pages]}
-    return {name: data for name, data in found.items() if any(mark in data for mark in OLD_MARKS)}
+    listed = (line.partition("  ")[2] for line in entries if heading == HEADING)
+    inside = (name for name in listed if not Path(name).anchor and ".." not in name)
+    found = {name: contents(folder / name) for name in inside}
+    return {name: data for name, data in found.items() if entry(name, data) in entries}
 
 
 def require_room(folder: Path, names: list[str], overwrite: bool) -> None:
@@ -50,7 +42,8 @@ def require_room(folder: Path, names: list[str], overwrite: bool) -> None:
         file = folder / name
         if os.path.lexists(file) and name not in ours:
             raise CourseError(
-                f"{file} is not part of an earlier site; move it, or use a new folder"
+                f"{file} is not part of an earlier site, as {RECORD} lists it; "
+                "move it, or use a new folder"
             )
     if ours and not overwrite:
         raise CourseError(f"{folder} holds a site already; use a new folder, or --overwrite")

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import networkx
@@ -77,9 +78,10 @@ def judge_sort(function: Any) -> str:
 
     cases = [random_graph(size, number % 4 == 0) for size in range(1, 10) for number in range(40)]
     chain = {f"n{number}": [f"n{number - 1}"] for number in range(1, 30)}
-    cases += [{}, {"n0": []} | chain, {"n0": ["n29"]} | chain]
+    cases += [{}, {"": ["p"], "p": []}, {"n0": []} | chain, {"n0": ["n29"]} | chain]
     for successors in sorted(cases, key=lambda case: len(repr(case))):
         order = attempt(function, successors=successors)
+        order = list(order) if isinstance(order, Iterable) else order
         graph: Graph = networkx.MultiDiGraph(successors)
         if problem := order_problem(graph, order):
             raise Wrong(report(problem, successors=successors, actual=order), draw(graph))
@@ -89,7 +91,7 @@ def judge_sort(function: Any) -> str:
 def order_problem(graph: Any, order: Any) -> str | None:
     if not networkx.is_directed_acyclic_graph(graph):
         return None if order is None else "This graph has a cycle, so the result should be None."
-    if not isinstance(order, list | tuple) or Counter(order) != Counter(list(graph)):
+    if not isinstance(order, list) or Counter(order) != Counter(list(graph)):
         return "This graph has no cycle, so the result should list each node once."
     for tail, head in graph.edges():
         if order.index(tail) > order.index(head):

@@ -63,6 +63,7 @@ def judge_emitter(function: Any) -> str:
         "in{x<5:A,m>5:R,a>-5:A,s<-5:A,R}",
         f"in{{x<{MIN + 1}:A,m>{MAX - 1}:A,a>{2**24}:A,s<{MIN}:A,s>{MAX}:A,s<-70000:A,R}}",
         "q{s>1:A,R} in{x<5:q,p} p{m>5:q,R}",
+        "in{x<5:Bool,or} Bool{or} or{A}",
         "in{x<5:do,accepts} do{m>5:x,A} x{R} accepts{größe} größe{s<5:A,R}",
         "in{x<5:In,m<5:in2,AR} In{a<5:a,R} in2{s<5:r,A} AR{s>7:A,R} a{s>5:A,R} r{a>5:A,R}",
         str(course.example()),

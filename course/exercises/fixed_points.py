@@ -1,5 +1,6 @@
 """Lesson 9: fixed points."""
 
+import math
 import random
 from functools import partial
 from itertools import permutations, product
@@ -34,6 +35,7 @@ KINDS = [
     ("float", ["0.0", "-0.0", "2.5"], "{} * {}"),
     ("bool", ["True", "False"], "({} and {})"),
 ]
+NO_LITERALS = ["xs: list[int] = []\nprint(len(xs))", "xs = [1]\nprint(len(xs))"]
 
 
 def fold_division(term: Term) -> Term | None:
@@ -47,23 +49,38 @@ def fold_division(term: Term) -> Term | None:
 
 
 def judge_fold(function: Any) -> str:
-    operands = ["7", "-7", "2", "1", "0", "x", "2.5", "0.1", "0.0", "-0.0", "1e309", f"{2**64 + 3}"]
+    operands = [
+        "7",
+        "-7",
+        "2",
+        "1",
+        "0",
+        "x",
+        "2.5",
+        "0.1",
+        "0.0",
+        "-0.0",
+        "1.0",
+        "1e-10",
+        f"{2**64 + 3}",
+    ]
     texts = [f"{a} {op} {b}" for a in operands for op in ("//", "%") for b in operands]
     texts += [f"7 {op} 2" for op in ("+", "-", "*", "/", "**", "<")]
     texts += ["7", "x", "-x", "f(7, 2)", "(7 // 2) // 2", "7 % (7 % 2)", "f(7) % 2", "7 // -x"]
-    texts += [f"{10**400} // 7", f"7 % {10**400}"]
     if isinstance(function(mini.expression("7 // 2")), int):
         raise Wrong("For `7 // 2` it gives a plain number. Make that a tree, with `literal(...)`.")
     verdict = agrees(function, fold_division, [{"term": mini.expression(text)} for text in texts])
-    for op, (a, b) in product(("//", "%"), permutations([10**400, 2.5])):
-        term = Term(op, (literal(a), literal(b)))
+    beyond = ""  # the exercise promises literals of ordinary size, so only a wrong value counts
+    for op, (a, b) in product(("//", "%"), permutations([10**400, math.inf, 2.5, 7], 2)):
+        term, text = Term(op, (literal(a), literal(b))), f"`{show(a)} {op} {show(b)}`"
         try:
             folded = function(term)
-        except OverflowError:
-            return f"{verdict} One case lies beyond the exercise: it raises on `10**400 // 2.5`."
-        if folded is not None:
-            raise Wrong(f"`{show(a)} {op} {show(b)}` fails in Python, so it must be left alone.")
-    return verdict
+        except Exception:
+            beyond = beyond or f" One case lies beyond the exercise: it raises on {text}."
+        else:
+            if folded not in (None, expected := fold_division(term)):
+                raise Wrong(report(f"It is wrong for {text}.", expected=expected, actual=folded))
+    return verdict + beyond
 
 
 def hasty_substitute(program: Program) -> Edit[Program]:
@@ -128,7 +145,7 @@ def straight_program(seed: int, widest: int) -> Program:
 
     lines = [f"u: {kind}"]
     for _ in range(1 + seed % 5):
-        targets = chance.choices("xxyyu", k=chance.randint(1, widest))
+        targets = chance.choices(["x", "x", "xy", "xy", "y", "u"], k=chance.randint(1, widest))
         lines.append(f"{', '.join(targets)} = {values(len(targets))}")
         names += targets
         if chance.random() < 0.2:
@@ -142,7 +159,7 @@ def judge_substitute(function: Any) -> str:
         case Edit(Program([_, Assign(values=[Term("literal", value=Term())])])):
             raise Wrong("`known` should hold plain values, and not terms. Store the `.value`.")
     simple = [straight_program(seed, 1) for seed in range(150)]
-    simple += map(mini.parse, ["u: int\nprint(u)", "x = ''\nprint(1, end=x)"])
+    simple += map(mini.parse, ["u: int\nprint(u)", "x = ''\nprint(1, end=x)", *NO_LITERALS])
     agrees(function, careful_substitute, [{"program": program} for program in simple])
     # An answer may learn from `a, b = 1, 2`, or only forget. So it may stop short of the model.
     wide = sorted((straight_program(seed, 3) for seed in range(150)), key=lambda p: len(repr(p)))

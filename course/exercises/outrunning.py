@@ -48,8 +48,8 @@ def judge_look_up(function: Any) -> str:
 
     cases = with_parts(systems(200, "in{x<5:A,R}", "in{x<5:p,m<5:R,A} p{m<5:A,R}"))
     # More boxes than a machine word has bits, with a part in each.
-    many = course.parse("in{" + "".join(f"x<{n}:A," for n in range(70)) + "R}").system
-    cases += [{"system": many, "part": Part(x, 1, 1, 1)} for x in range(-1, 70)]
+    many = course.parse("in{" + "".join(f"x<{n}:A," for n in range(200)) + "R}").system
+    cases += [{"system": many, "part": Part(x, 1, 1, 1)} for x in range(-1, 200)]
     tables = cache(simple_tables)
     cases = [{"system": c["system"], "tables": tables(c["system"])} | c for c in cases]
     return agrees(verdict, lambda system, _, part: course.accepts(system, part), cases)
@@ -71,7 +71,7 @@ def judge_fair_time(function: Any) -> str:
     """Time a pretend machine whose true cost we know, with one source of error after another."""
     traps: list[tuple[str, dict[str, Any]]] = [
         ("on a quiet machine", {}),
-        ("when a run is very quick", {"cost": 0.0024}),
+        ("when a run is very quick", {"cost": 2.4e-8}),
         ("when a run is very slow", {"cost": 5e6}),
         ("when making the input takes time too", {"making": 300}),
         ("when the first run has to compile the code", {"first": 900}),

@@ -8,6 +8,10 @@ from course.exercises.judges import prediction, report, require
 from course.exercises.traps import BYTECODE, breaks_working_code
 
 FORWARD = '["set int %t a", "add int x %t b"] --> ["add int x a b"]'
+NEGATIONS = [
+    "n: int\nresult = 0 - n\nprint(result)",
+    "def f(k: int):\n    minus = 0 - k\n    print(k, minus)",
+]
 
 forward_anywhere = bytecode.peephole_pass(FORWARD, "forward_anywhere", safe=False)
 
@@ -17,12 +21,13 @@ def judge_negation(text: Any) -> str:
     rule = bytecode.parse_rule(text)
     if (judgement := bytecode.check_rule(rule)).status != "tested":
         raise Wrong(f"The machine does not accept this rule.\n{judgement}")
-    before = bytecode.peephole(bytecode.lower(mini.parse("n: int\nresult = 0 - n\nprint(result)")))
-    after = bytecode.optimize(before, [bytecode.peephole, bytecode.peephole_pass(rule)])
-    ops = [instruction.op for instruction in after[bytecode.MAIN].instructions]
-    if "sub" in ops or "lit" in ops or len(after) >= len(before):
-        message = "The rule passes its tests, but it does not leave just one `neg` here."
-        raise Wrong(report(message, input=before, result=after))
+    for program in NEGATIONS:
+        before = bytecode.peephole(bytecode.lower(mini.parse(program)))
+        after = bytecode.optimize(before, [bytecode.peephole, bytecode.peephole_pass(rule)])
+        ops = [instruction.op for function in after for instruction in function.instructions]
+        if "sub" in ops or "lit" in ops or len(after) >= len(before):
+            message = "The rule passes its tests, but it does not leave just one `neg` here."
+            raise Wrong(report(message, input=before, result=after))
     return f"It turns the subtraction into a negation, and is {judgement}."
 
 

@@ -33,7 +33,7 @@ def judge_split(function: Any) -> str:
             require(piece, range, "made of ranges, with an empty range for an empty piece")
         return tuple(result)
 
-    ranges = [range(3, 7), range(4, 5), range(-2, 3), range(3998, 4004)]
+    ranges = [range(3, 7), range(4, 5), range(-2, 3), range(3), range(0), range(3998, 4004)]
     cases = [
         {"values": values, "operator": operator, "threshold": threshold}
         for values in [*ranges, range(MIN, MIN + 3), range(MAX - 2, MAX + 1)]

@@ -110,6 +110,7 @@ def call_lists() -> Iterator[list[Call]]:
     yield [Call("add", ["x", "x"], ["a"])]
     yield [Call("split", ["x"], ["a", "b"]), Call("add", ["b", "b"], ["total"])]
     yield [Call("f", ["x"], ["a"]), Call("tee", ["x"], ["result"])]  # as for `return x`
+    yield [Call("split", ["x"], ["a", "b", "c"]), Call("add", ["c", "c"], ["total"])]
     yield [Call("show", ["x"], []), Call("show", ["x"], [])]
     yield [Call("sum", ["x"] * 30, ["a"])]
     for seed in range(200):

@@ -18,18 +18,25 @@ THRESHOLDS = (
     (-70_000, 5, 4001, 2**24 + 1),
     (MIN, MIN + 1, MAX - 1, MAX),
 )
-# What chance seldom or never makes: a jump to the entry, and the very same rule twice.
-RARE = ("lost{x<5:in,R} in{p} p{m<5:A,R}", "in{x<5:A,m<5:R,x<5:A,x<9:A,A}")
+# What chance seldom or never makes: a jump to the entry, the very same rule or condition twice,
+# and two tests that share a single value.
+RARE = (
+    "lost{x<5:in,R} in{p} p{m<5:A,R}",
+    "in{x<5:A,m<5:R,x<5:A,x<9:A,A}",
+    "in{x<5:A,x<5:R,R}",
+    "in{x<10:p,x>8:R,A} p{m<5:A,R}",
+    "in{x>8:p,x<10:R,A} p{m<5:A,R}",
+)
 
 
 def systems(count: int, *texts: str) -> list[System]:
     """The given programs, and random ones from all over the language, the same every time."""
     chance = random.Random(0)
-    programs = [course.parse(text).system for text in (*texts, *RARE)]
+    programs = [*texts, *RARE]
     for thresholds in islice(cycle(THRESHOLDS), count):
         names = [ENTRY, *chance.sample(NAMES, 7)]
-        programs.append(random_system(chance, len(names), thresholds, names, most_rules=7))
-    return programs
+        programs.append(str(random_system(chance, len(names), thresholds, names, most_rules=7)))
+    return [course.parse(text).system for text in programs]  # so equal names are not one object
 
 
 def with_parts(programs: list[System], each: int = 6) -> list[dict[str, Any]]:

@@ -191,3 +191,8 @@ def test_a_rule_may_not_reorder_effects():
 def test_a_hole_with_a_hash_is_never_the_result_register():
     code = function("neg real $0 s; ret real")
     assert bytecode.peephole_pass(NEGATION, safe=False)(code) == code
+
+
+def test_a_rule_that_takes_reals_for_whole_numbers_is_refuted():
+    rule = """["lit real %t r'5", "gt real x a %t"] --> ["lit real %t r'6", "ge real x a %t"]"""
+    assert "with a = 5.5" in repr(bytecode.check_rule(rule))

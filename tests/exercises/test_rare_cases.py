@@ -8,6 +8,22 @@ from course.exercises.yours import Compiler
 from tests.exercises.support import mutant
 
 SLIPS = [
+    ("trim_rules", "rules[-1].target == workflow.default", "rules[-1].target is workflow.default"),
+    (
+        "emit_functions",
+        "in workflow.rules:",
+        "in {r.condition: r for r in workflow.rules}.values():",
+    ),
+    ("split_range", "range(values.start,", "range(values.start or 1,"),
+    ("look_up", "boxes = -1", "boxes = 2**128 - 1"),
+    ("fair_time", "min(times)", "round(min(times), 6)"),
+    (
+        "fold_division",
+        "            try:",
+        "            if abs(b) < 1e-9:\n                return None\n            try:",
+    ),
+    ("careful_substitute", "known.pop(target, None)", "[known.pop(k, None) for k in target]"),
+    ("careful_substitute", 'term.op == "literal"', 'not term.args and term.op != "name"'),
     (
         "expression_type",
         "type_of(yes) != scope.type_of(no)",
@@ -68,3 +84,25 @@ def test_symbols_that_print_alike_are_not_taken_for_one():
         return {key: found.setdefault(texts[key], term) for key, term in general.items()}
 
     assert "claims too much" in check("generalize_states", by_their_texts).message
+
+
+def test_a_rule_that_fits_only_the_lessons_program_is_refused():
+    rule = (
+        """["lit int %t i'0", "sub int x %t a", "bind int x"] --> ["neg int x a", "bind int x"]"""
+    )
+    assert "just one `neg`" in check("negation_rule", rule).message
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("topological_sort", "return order if", "return iter(order) if"),
+        (
+            "fold_division",
+            "            try:",
+            "            if math.isclose(b, 0):\n                return None\n            try:",
+        ),
+    ],
+)
+def test_an_answer_in_an_unusual_style_is_accepted(name, old, new):
+    assert (result := check(name, mutant(find(name).answer, old, new))), result

@@ -251,3 +251,9 @@ def test_damaged_rules_raise_only_our_errors():
 def test_past_a_limit(text):
     with pytest.raises(LimitError, match=r"line 1: the rule has more"):
         mini.parse_rules(text)
+
+
+@pytest.mark.parametrize("text", ["x > 5 -> x >= 6", "x == 42 -> False", "x < 1000 -> x <= 999"])
+def test_a_rule_that_is_false_near_its_own_literals_is_refused(text):
+    with pytest.raises(CourseError, match="refuted"):
+        mini.parse_rules(text)

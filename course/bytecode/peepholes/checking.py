@@ -157,6 +157,7 @@ def _cases(side: Sequence[Instruction], most: int, chance: random.Random) -> lis
         if instruction.op == "lit" and instruction.type in ("int", "real"):
             number = instruction.argument
             values[instruction.type] += [number, number - 1, number + 1]
+            values["real"] += [number - 0.5, number + 0.5] if instruction.type == "real" else []
     types = _input_types(side)
     pools = [[value for kind in kinds for value in values[kind]] for kinds in types.values()]
     if math.prod(map(len, pools)) <= most:

@@ -1,26 +1,30 @@
 """Trying a rewrite rule on values, in CPython. That can refute it, and never prove it."""
 
 from collections.abc import Callable, Mapping
+from itertools import chain
 from types import CodeType
 
 from course.errors import CourseError, LimitError
 from course.mini.operators import FAILURES
 from course.mini.rules.engine import Rule
 from course.mini.syntax import Value
-from course.mini.testing.samples import awkward_values, show, show_all
+from course.mini.testing.samples import awkward_values, show, show_all, values_near
 from course.mini.types import Scope
 from course.terms import Term, literal
 
 MAX_DEGREE = 100  # far higher powers take long to work out, and Z3 ignores its clock on them
+MAX_NEAR = 2**20  # a shift by a larger literal could fill the memory
 TRIALS = 400  # at each choice of types
 
 
 def require_unrefuted(rule: Rule) -> None:
-    """Refuse a rule that awkward values show to be false, at types at which it could fire."""
-    difference = comparison(rule)
+    """Refuse a rule that is false on awkward values or near its literals, where it could fire."""
+    difference, near = comparison(rule), dict(values_near(repr(rule)))
+    near["int"] = [n for n in near["int"] if isinstance(n, int) and abs(n) < MAX_NEAR]
     for types in rule.typings():
         if Scope(types).type_of(rule.pattern) == Scope(types).type_of(rule.replacement):
-            for found in filter(None, map(difference, awkward_values(types, TRIALS))):
+            trials = chain(awkward_values(types, TRIALS), awkward_values(types, TRIALS, near))
+            for found in filter(None, map(difference, trials)):
                 advice = "Narrow it with `where`, or pass safe=False to use it all the same."
                 raise CourseError(f"the rule `{rule}` is refuted. {found} {advice}")
 
