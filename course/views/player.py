@@ -60,6 +60,7 @@ class Player:
 
     def __init__(self, positions: Sequence[int] = (0,), start: int = 0) -> None:
         self.positions, self.place = positions, Place(start)  # next and previous visit these
+        self.in_view = ""  # the function whose graph the browser shows
         self.link, self.message = Link(), ipywidgets.HTML()
         self.link.on_msg(lambda _, request, __: self.receive(**request))
 
@@ -86,11 +87,18 @@ class Player:
 
     def publish(self) -> None:
         """Make the browser forget its frames, and show the present place."""
+        frame = self.frame(self.place)
+        frames = [{**self.place._asdict(), **vars(frame)}]
+        scene = frame.scene or {}
+        if self.in_view in scene.get("functions", ()) and self.in_view != scene["function"]:
+            # The browser may want to stay in that function, and need not wait to be sent it.
+            around = scene["functions"][self.in_view]
+            frames.append(self._packed(self.place._replace(around=around)))
         self.link.run = {
             "link": self.link.model_id,
             "number": self.link.run.get("number", 0) + 1,
             "positions": list(self.positions),
-            "frames": [{**self.place._asdict(), **vars(self.frame(self.place))}],
+            "frames": frames,
             "message": self.message.model_id,
             **self.furniture(),
         }
@@ -103,6 +111,7 @@ class Player:
         elif action == "frame":
             self.link.send({"number": number, "frame": self._packed(Place(**value))})
         else:
+            self.in_view = value.pop("function", "")
             self.place = Place(**value)
             self.moved()
 

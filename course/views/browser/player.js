@@ -68,7 +68,7 @@ class Player {
     if (around) frame = (await this.reel.frame({ ...place, around })) ?? frame;
     if (place !== this.place) return; // the user has moved on meanwhile
     if (frame || !place.around) this.show(frame ?? NOT_SAVED);
-    this.reel.send("show", { ...place, around: "" });
+    this.report();
     this.fetchAhead(place);
   }
 
@@ -86,9 +86,10 @@ class Player {
 
   /** One at a time and the nearest first, so that a click never waits for more than one. */
   async fetchAhead(place) {
+    await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
     const distance = (position) => Math.abs(position - place.position - 0.5);
     const nearest = this.run.positions.toSorted((one, other) => distance(one) - distance(other));
-    for (const position of nearest.slice(0, AHEAD)) {
+    for (const position of place === this.place ? nearest.slice(0, AHEAD) : []) {
       const frame = await this.reel.frame({ ...place, position, around: "" });
       if (place !== this.place) return;
       if (frame) this.steps.learn(frame);
@@ -103,7 +104,11 @@ class Player {
     this.controls.setLive(live);
     this.steps.build();
     this.steps.show();
-    this.reel.send("show", { ...this.place, around: "" });
+    this.report();
+  }
+
+  report() {
+    this.reel.send("show", { ...this.place, around: "", function: this.finder.scene?.function });
   }
 
   toggleFullScreen() {
