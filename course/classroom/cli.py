@@ -127,7 +127,7 @@ def inputs_from(words: Sequence[str], declared: Mapping[str, str]) -> dict[str, 
     for word in words:
         name, _, text = word.partition("=")
         try:
-            inputs[name] = text if declared.get(name) == "str" else ast.literal_eval(text)
+            inputs[name] = text if declared.get(name, "str") == "str" else ast.literal_eval(text)
         except (SyntaxError, ValueError, TypeError):
             raise CourseError(f"expected a name and a literal, as in n=5, not {word!r}") from None
     if missing := [f"{name}=VALUE" for name in declared if name not in inputs]:
