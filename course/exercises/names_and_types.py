@@ -27,6 +27,8 @@ NESTED = [
     *("xs if p else [x]", "[xs] if p else xs", "[x] if p else [x]"),
     *("y", "y + 1", "p and y", "n if p else y"),
 ]
+# A condition or an arm of the wrong type may fairly be blamed itself. These leave no choice.
+CLEAR_BLAME = ["-s", "n + p", "s * n", "(n + p) * 2", "p and n < s", "n if p else n + p", "y + 1"]
 PROGRAMS = [
     *(f"a = {one}\na = {other}" for one, other in product(["1", "1.5", "True", "[1]"], repeat=2)),
     *("a = 1", "a = 1 + True", "a, b = 1, 2.5", "a, a = 1, 2.5", "a, b = 1, 2.5\na, b = b, a"),
@@ -87,6 +89,14 @@ def verdict(infer: Callable[..., Any], expression: Term) -> Any:
         return f"raises {type(mistake).__name__}" if isinstance(mistake.node, Term) else NO_BLAME
 
 
+def blamed(infer: Callable[..., Any], term: Term) -> Any:
+    """The node at which an error will point."""
+    try:
+        return Scope(dict(VARIABLES), infer=infer).type_of(term)
+    except InvalidProgram as mistake:
+        return f"blames `{mistake.node}`"
+
+
 def symbol_tables(program: str, **parts: Any) -> Any:
     """What a checker with these parts finds in a text."""
     try:
@@ -110,6 +120,8 @@ def judge_expressions(function: Any) -> str:
     terms = map(mini.expression, dict.fromkeys([*texts, *NESTED, "max(n, n)"]))
     cases = [{"term": term} for term in terms]
     agrees(partial(verdict, function), partial(verdict, infer), cases)
+    lowest = [{"term": mini.expression(text)} for text in CLEAR_BLAME]
+    agrees(partial(blamed, function), partial(blamed, infer), lowest)
     return f"It is right on {len(cases)} expressions. {judge_programs(infer=function)}"
 
 

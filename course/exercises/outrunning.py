@@ -4,6 +4,7 @@ import bisect
 import math
 from collections.abc import Callable
 from functools import cache
+from itertools import product
 from typing import Any
 
 import course
@@ -50,6 +51,10 @@ def judge_look_up(function: Any) -> str:
     # More boxes than a machine word has bits, with a part in each.
     many = course.parse("in{" + "".join(f"x<{n}:A," for n in range(200)) + "R}").system
     cases += [{"system": many, "part": Part(x, 1, 1, 1)} for x in range(-1, 200)]
+    # And far more boxes than boundaries: each of four workflows cuts its rating into three.
+    cuts = zip(["in", "p", "q", "r"], "xmas", "pqrA", strict=True)
+    grid = course.parse(" ".join(f"{w}{{{r}<1:{on},{r}<2:{on},{on}}}" for w, r, on in cuts)).system
+    cases += [{"system": grid, "part": Part(*ratings)} for ratings in product(range(3), repeat=4)]
     tables = cache(simple_tables)
     cases = [{"system": c["system"], "tables": tables(c["system"])} | c for c in cases]
     return agrees(verdict, lambda system, _, part: course.accepts(system, part), cases)
@@ -77,6 +82,7 @@ def judge_fair_time(function: Any) -> str:
         ("when the first run has to compile the code", {"first": 900}),
         *(("when another program interrupts every fourth run", {"noisy": n}) for n in range(4)),
         ("when an input that was seen before runs faster", {"seen": -7}),
+        ("when the first run compiles and the second is interrupted", {"first": 900, "noisy": 1}),
     ]
     for situation, costs in traps:
         measured, cost = function(*pretend_machine(**costs)), costs.get("cost", 10)

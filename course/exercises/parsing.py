@@ -1,8 +1,10 @@
 """Lesson 1: parsing."""
 
 import ast
+import inspect
 import random
 import re
+from functools import partial
 from typing import Any
 
 from course.errors import SourceError
@@ -118,7 +120,16 @@ def judge_climb(function: Any) -> str:
         if not str(tree := attempt(tree_of, text=text)).startswith("a SourceError"):
             wanted = "A parser must also refuse a bad text, with a SourceError."
             raise Wrong(report(wanted, text=text, actual=tree))
+    require(tree_of("7"), int, "a tree whose leaves are ints")
+    lowest = inspect.signature(function).parameters.get("lowest")
+    if lowest and lowest.default == 1:  # as in the lesson. An answer may count in its own way
+        cases = [{"text": "2 ** 3 * 4 - 1", "lowest": level} for level in (2, 3, 4)]
+        agrees(partial(climbed, function), partial(climbed, climb), cases)
     return message
+
+
+def climbed(function: Any, text: str, lowest: int) -> object:
+    return function(Tokens(text, ARITHMETIC), lowest=lowest)
 
 
 TOKEN_TEXTS = ["qs", "{", "s", ">", "-34", ":", "A", ",", "x2", "}"]

@@ -16,7 +16,11 @@ SLIPS = [
     ),
     ("split_range", "range(values.start,", "range(values.start or 1,"),
     ("look_up", "boxes = -1", "boxes = 2**128 - 1"),
+    ("look_up", "boxes = -1", "boxes = (1 << sum(len(table[0]) for table in tables)) - 1"),
+    ("climb", "parse_number(tokens)", "float(parse_number(tokens))"),
     ("fair_time", "min(times)", "round(min(times), 6)"),
+    ("fair_time", "range(7)", "range(2)"),
+    ("expression_type", 'join(types)}", term)', 'join(types)}", operands[0])'),
     (
         "fold_division",
         "            try:",
@@ -75,6 +79,13 @@ def test_it_is_refused_for_its_result(name, old, new):
 def test_a_whole_compiler_meets_a_product_and_a_difference_that_overflow(name, old, new):
     result = check("my_compiler", Compiler(**{name: mutant(find(name).answer, old, new)}))
     assert "The first guilty stage is needs_no_check" in result.message
+
+
+def test_climb_must_heed_the_lessons_lowest_but_may_have_a_scheme_of_its_own():
+    right = find("climb").answer
+    assert "lowest:   2" in check("climb", lambda tokens, lowest=1: right(tokens)).message
+    assert check("climb", lambda tokens: right(tokens))
+    assert check("climb", lambda tokens, lowest=0: right(tokens, lowest + 1))
 
 
 def test_symbols_that_print_alike_are_not_taken_for_one():
