@@ -52,8 +52,8 @@ def judge_look_up(function: Any) -> str:
     many = course.parse("in{" + "".join(f"x<{n}:A," for n in range(200)) + "R}").system
     cases += [{"system": many, "part": Part(x, 1, 1, 1)} for x in range(-1, 200)]
     # And far more boxes than boundaries: each of four workflows cuts its rating into three.
-    cuts = zip(["in", "p", "q", "r"], "xmas", "pqrA", strict=True)
-    grid = course.parse(" ".join(f"{w}{{{r}<1:{on},{r}<2:{on},{on}}}" for w, r, on in cuts)).system
+    text = "in{x<1:p,x<2:p,p} p{m<1:q,m<2:q,q} q{a<1:r,a<2:r,r} r{s<1:A,s<2:A,A}"
+    grid = course.parse(text).system
     cases += [{"system": grid, "part": Part(*ratings)} for ratings in product(range(3), repeat=4)]
     tables = cache(simple_tables)
     cases = [{"system": c["system"], "tables": tables(c["system"])} | c for c in cases]
